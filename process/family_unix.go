@@ -1,0 +1,123 @@
+//go:build unix
+
+package process
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// markPrefix starts the name of an environment variable that all members of one tree inherit. The
+// name goes on with the owner's pid and birth, so that Sweep can tell when the owner is gone.
+const markPrefix = "ORCH_TREE_"
+
+var trees atomic.Int64
+
+// entry is one live process. Zombies have no entry.
+type entry struct {
+	pid, parent int
+	session     int
+	born        uint64 // in the system's own units; only compared
+}
+
+// family finds descendants by session, by inherited mark and by parentage, since a child can shed any one of them.
+type family struct {
+	root entry
+	mark string
+}
+
+func startFamily(cmd *exec.Cmd) (family, error) {
+	self, _ := lookup(os.Getpid())
+	mark := fmt.Sprintf("%s%d_%d_%d=1", markPrefix, self.pid, self.born, trees.Add(1))
+	cmd.Env = append(cmd.Environ(), mark)
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.Setsid = true
+	if err := cmd.Start(); err != nil {
+		return family{}, err
+	}
+	root, alive := lookup(cmd.Process.Pid)
+	if !alive {
+		root = entry{pid: cmd.Process.Pid, born: self.born}
+	}
+	return family{root: root, mark: mark}, nil
+}
+
+func (f family) members() []int {
+	now, taken := lookup(f.root.pid)
+	reused := taken && now.born != f.root.born
+	return descendants(func(e entry) bool {
+		return e.born >= f.root.born && (e.session == f.root.pid && !reused || slices.Contains(environ(e.pid), f.mark))
+	})
+}
+
+func (f family) kill() int { return killAll(f.members) }
+
+// descendants lists the processes that match, and their children.
+func descendants(match func(entry) bool) []int {
+	var pids []int
+	children := map[int][]int{}
+	for _, e := range table() {
+		if match(e) {
+			pids = append(pids, e.pid)
+		} else {
+			children[e.parent] = append(children[e.parent], e.pid)
+		}
+	}
+	for i := 0; i < len(pids); i++ {
+		pids = append(pids, children[pids[i]]...)
+	}
+	return pids
+}
+
+// killAll kills until list is empty, which catches children forked meanwhile. A process that
+// cannot be killed is given up on.
+func killAll(list func() []int) int {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	ended := map[int]bool{}
+	for ctx.Err() == nil {
+		killed := slices.DeleteFunc(list(), func(pid int) bool { return syscall.Kill(pid, syscall.SIGKILL) != nil })
+		if len(killed) == 0 {
+			break
+		}
+		for _, pid := range killed {
+			ended[pid] = true
+			_ = awaitExit(ctx, pid)
+		}
+	}
+	return len(ended)
+}
+
+// Sweep ends the trees whose owner died without ending them, and says how many processes that
+// was. Only processes with the environment entry scope ("NAME=value") are touched.
+func Sweep(scope string) int {
+	return killAll(func() []int {
+		return descendants(func(e entry) bool {
+			env := environ(e.pid)
+			return e.pid != os.Getpid() && slices.Contains(env, scope) && slices.ContainsFunc(env, orphaned)
+		})
+	})
+}
+
+func orphaned(variable string) bool {
+	var pid int
+	var born uint64
+	rest, marked := strings.CutPrefix(variable, markPrefix)
+	if !marked {
+		return false
+	}
+	if _, err := fmt.Sscanf(strings.ReplaceAll(rest, "_", " "), "%d %d", &pid, &born); err != nil {
+		return false
+	}
+	owner, alive := lookup(pid)
+	return !alive || owner.born != born
+}

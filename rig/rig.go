@@ -1,0 +1,44 @@
+// Package rig is the set-up that tests and benchmarks share. No product code imports it.
+package rig
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing ends a test that lacks a real part: it skips on a laptop and fails under CI=true.
+func Missing(t testing.TB, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
+}
+
+// Need requires programs on PATH.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			Missing(t, "%s is not installed; run make setup (make setup-full for the full tests)", program)
+		}
+	}
+}
+
+// NeedDocker requires a running Docker engine.
+func NeedDocker(t testing.TB) {
+	t.Helper()
+	Need(t, "docker")
+	if out, err := exec.CommandContext(t.Context(), "docker", "ps", "-q").CombinedOutput(); err != nil {
+		Missing(t, "no Docker engine answers; run make setup: %s", out)
+	}
+}
+
+// Path is a path below the root of the checkout.
+func Path(elem ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(filepath.Dir(file))}, elem...)...)
+}

@@ -1,0 +1,117 @@
+// Package userfile reads the YAML and JSON files that users write, strictly, with errors that name
+// the file, the line and the nearest valid key.
+package userfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"orch/fault"
+)
+
+// MaxSize is the largest file that is read.
+const MaxSize = 4 << 20
+
+// Read returns the bytes of a user's file.
+func Read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fault.User("%w", err).Hint("Check the path.")
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
+	if err != nil {
+		return nil, fault.User("%w", err).Hint("Name a YAML or JSON file.")
+	}
+	if len(data) > MaxSize {
+		return nil, fault.User("%s is larger than the limit of %d MiB", path, MaxSize>>20)
+	}
+	return data, nil
+}
+
+// Load decodes the file at path into a struct with yaml tags. Every error is the user's.
+func Load(path string, into any) error {
+	data, err := Read(path)
+	if err != nil {
+		return err
+	}
+	return Decode(path, data, into)
+}
+
+// Decode is Load for bytes; name is what errors call them.
+func Decode(name string, data []byte, into any) error {
+	node, err := Parse(name, data)
+	if err != nil {
+		return err
+	}
+	return Blame(name, DecodeNode(node, into))
+}
+
+// Parse returns the one document in data.
+func Parse(name string, data []byte) (*yaml.Node, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, Blame(name, err)
+	}
+	if json.Valid(text) {
+		text = jsonEscape.ReplaceAllFunc(text, yamlEscape)
+	}
+	var doc yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+		return nil, fault.User("%s is empty", name)
+	} else if err != nil {
+		return nil, Blame(name, err)
+	}
+	var next yaml.Node
+	if err := decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
+		return nil, Blame(name, At(&next, "a second document starts here; the file must hold one"))
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, Blame(name, err)
+	}
+	// Decoding once loosely lets the library refuse doubled keys and alias bombs before anything walks the tree.
+	var loose any
+	if err := doc.Decode(&loose); err != nil {
+		return nil, Blame(name, err)
+	}
+	return doc.Content[0], nil
+}
+
+// JSON spells a character beyond U+FFFF as a surrogate pair and may escape a slash; the YAML library takes neither.
+var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\.`)
+
+func yamlEscape(escape []byte) []byte {
+	var s string
+	if len(escape) == 2 && escape[1] != '/' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &s) != nil {
+		return escape
+	}
+	return []byte(s)
+}
+
+// At is an error about one place in a file, for UnmarshalYAML methods.
+func At(node *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", node.Line, fmt.Errorf(format, args...))
+}
+
+var linePrefix = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)$`)
+
+// Blame turns an error from DecodeNode or At into the user's error "name:line: cause". Nil stays nil.
+func Blame(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	m := linePrefix.FindStringSubmatch(err.Error())
+	if m[1] != "" {
+		name += ":" + m[1]
+	}
+	return fault.User("%s: %s", name, m[2]).Hint("Correct the file and run the command again.")
+}
