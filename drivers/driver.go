@@ -1,0 +1,56 @@
+// Package drivers is the runner's own view of a desktop. It shares no code with the reference server.
+package drivers
+
+import (
+	"context"
+	"image"
+
+	"orch/recording"
+)
+
+// Driver observes and arranges one desktop. Its methods may be called concurrently.
+type Driver interface {
+	// Describe is measured when the driver joins the desktop.
+	Describe() recording.Desktop
+	// Env is added to the environment of every program that should appear on the desktop.
+	Env() []string
+	// Check returns an error if the desktop is gone, locked or no longer what Describe says.
+	Check(ctx context.Context) error
+	// Windows lists the mapped top-level windows.
+	Windows(ctx context.Context) ([]Window, error)
+	// WindowAt is the window that a click at p would reach; the zero Window if none.
+	WindowAt(ctx context.Context, p recording.Point) (Window, error)
+	// Place moves a window's client area and returns once it is there.
+	Place(ctx context.Context, id string, area recording.Rect) error
+	// Focus raises a window and returns once it has the keyboard.
+	Focus(ctx context.Context, id string) error
+	Probe(ctx context.Context) recording.Probe
+	// Capture returns part of the screen, opaque, with the bounds asked for.
+	Capture(ctx context.Context, area image.Rectangle) (*image.RGBA, error)
+	// Reset undoes what an attempt left behind (held input, the keymap, locks) and says what that was.
+	Reset(ctx context.Context) ([]string, error)
+	Close() error
+}
+
+// Window is a top-level window.
+type Window struct {
+	ID      string
+	PID     int
+	Title   string
+	Area    recording.Rect // the client area
+	Focused bool
+}
+
+// Keyboard is a driver that can change the keyboard's state until the next Reset.
+type Keyboard interface {
+	SetCapsLock(ctx context.Context) error
+	// SetLayout takes an XKB layout name such as "de".
+	SetLayout(ctx context.Context, layout string) error
+}
+
+// Blinder is a driver whose desktop a program can be cut off from.
+type Blinder interface {
+	// NoDisplayEnv, added after Env, names a display that does not exist. It never just unsets the
+	// variables, since a program may then fall back to a real display.
+	NoDisplayEnv() []string
+}

@@ -1,0 +1,109 @@
+package recording
+
+// Micros is the runner's monotonic clock, in microseconds since the attempt began.
+type Micros int64
+
+// AttemptID names one repeat (from 1) of one task.
+type AttemptID struct {
+	Task   string `json:"task"`
+	Repeat int    `json:"repeat"`
+}
+
+// Outcome is how an attempt's steps ended. Rules are judged apart: a broken one fails a Passed attempt too.
+type Outcome string
+
+// The outcomes. Wrong, Refused, Crashed and TimedOut are the subject's failures.
+const (
+	Passed      Outcome = "passed"
+	Wrong       Outcome = "wrong"       // it said ok and the oracle disagrees, or it did what it should have refused
+	Refused     Outcome = "refused"     // it answered with an error
+	Crashed     Outcome = "crashed"     // it ended, or broke a stated limit, before answering
+	TimedOut    Outcome = "timed_out"   // it did not answer
+	Unexercised Outcome = "unexercised" // the check never came into play: neither a pass nor a failure
+	Errored     Outcome = "error"       // the harness or the machine failed; nothing in the attempt is evidence
+)
+
+// Attempt is everything seen in one repeat of one task.
+type Attempt struct {
+	AttemptID
+	Duration Micros   `json:"duration"`
+	Outcome  Outcome  `json:"outcome"`
+	Failure  *Failure `json:"failure,omitempty"` // set unless Passed
+	Server   Server   `json:"server,omitzero"`
+	Steps    []Step   `json:"steps,omitempty"` // those that began
+	Frames   []Frame  `json:"frames,omitempty"`
+	// FramesOmitted counts notifications and stray lines past the limit. Requests and first replies are always kept.
+	FramesOmitted int      `json:"frames_omitted,omitempty"`
+	Inputs        []Input  `json:"inputs,omitempty"` // the fixture's journal, open until the subject's processes had ended
+	Changes       []Change `json:"changes,omitempty"`
+	// Unsealed is why no last barrier closed the journal, so that absence of input after the last step's barrier proves nothing.
+	Unsealed string `json:"unsealed,omitempty"`
+	// Final is probed after the subject's processes ended and before the desktop is reset.
+	Final   *Probe   `json:"final,omitempty"`
+	Exits   []Exit   `json:"exits,omitempty"` // one for each process of the subject, in order
+	Stderr  string   `json:"stderr,omitempty"`
+	Cleanup []string `json:"cleanup,omitempty"` // what had to be undone: orphans, held input, the keymap
+	// Capture is the driver's own picture at the first failure or broken rule.
+	Capture *Picture `json:"capture,omitempty"`
+	Note    string   `json:"note,omitempty"` // e.g. that it ran again because its machine was lost
+}
+
+// Failure says where and why an attempt did not pass.
+type Failure struct {
+	Step     int    `json:"step"` // 0 outside the task's steps
+	Message  string `json:"message"`
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+}
+
+// Server is what the subject said of itself in initialize.
+type Server struct {
+	Name    string `json:"name,omitempty"`
+	Version string `json:"version,omitempty"`
+}
+
+// Exit is the end of one process of the subject.
+type Exit struct {
+	At      Micros `json:"at"`
+	Process int    `json:"process,omitempty"`
+	Status  string `json:"status"` // "exit status 0", "signal: segmentation fault"
+	Asked   bool   `json:"asked"`  // the runner had closed its input or signalled it
+}
+
+// FrameKind sorts what crosses the subject's stdin and stdout.
+type FrameKind string
+
+// The kinds of frame.
+const (
+	Request      FrameKind = "request"
+	Response     FrameKind = "response"
+	Notification FrameKind = "notification"
+	Garbage      FrameKind = "garbage" // a line on stdout that is not JSON-RPC 2.0
+)
+
+// Frame is one MCP message. Ids are unique over an attempt's processes.
+type Frame struct {
+	At      Micros    `json:"at"`
+	Step    int       `json:"step,omitempty"`    // the step under way; 0 before the first and after the last
+	Process int       `json:"process,omitempty"` // counts restarts
+	Sent    bool      `json:"sent,omitempty"`    // by the runner; otherwise by the subject
+	Prelude bool      `json:"prelude,omitempty"` // a call that the profile needs and the task did not ask for
+	Kind    FrameKind `json:"kind"`
+	ID      string    `json:"id,omitempty"` // as JSON; on notifications/cancelled, the id that it cancels
+	Method  string    `json:"method,omitempty"`
+	Tool    string    `json:"tool,omitempty"`
+	Text    string    `json:"text"` // the message for people to read: scrubbed, image data left out, cut to a limit
+}
+
+// Change is one key of the fixture's state taking a new value.
+type Change struct {
+	At    Micros `json:"at"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+// Picture is a stored image and the part of the screen that it shows.
+type Picture struct {
+	Blob   string `json:"blob"`
+	Region Rect   `json:"region"`
+}
