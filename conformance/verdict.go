@@ -1,0 +1,115 @@
+// Package conformance holds what judging has in common for every kind of
+// subject: rules and their findings, the known gaps that excuse findings, and
+// agreement between runs. The rules themselves live in its subpackages.
+package conformance
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Rule is one duty of a subject.
+type Rule struct {
+	ID   string `json:"id"`
+	Duty string `json:"duty"`
+}
+
+// The rule ids under which a failed step is reported, so that a gap can excuse
+// it like any other finding.
+const (
+	OutcomeWrong    = "outcome.wrong"
+	OutcomeRefused  = "outcome.refused"
+	OutcomeCrashed  = "outcome.crashed"
+	OutcomeTimedOut = "outcome.timed_out"
+)
+
+// Outcomes explains the ways in which a step can fail.
+var Outcomes = []Rule{
+	{OutcomeWrong, "What the subject reports as done has the effect that the task expects."},
+	{OutcomeRefused, "The subject carries out a valid request instead of answering with an error."},
+	{OutcomeCrashed, "The subject's process lives until the task is over and ends cleanly."},
+	{OutcomeTimedOut, "The subject answers and finishes within its time limit."},
+}
+
+// A Finding is one breach of a rule.
+type Finding struct {
+	Rule string `json:"rule"`
+	// Message states the breach and its evidence. It may quote the subject, so
+	// it is text and never markup.
+	Message string `json:"message"`
+	// Step is the 1-based position in the task, or 0 outside any step.
+	Step int `json:"step,omitempty"`
+	// Event is the 1-based position in the recording of the event concerned, or
+	// 0 if there is none.
+	Event int `json:"event,omitempty"`
+	// ExcusedBy is the reason of the known gap that covers the finding.
+	ExcusedBy string `json:"excused_by,omitempty"`
+}
+
+// Excused reports whether a known gap covers the finding.
+func (f Finding) Excused() bool { return f.ExcusedBy != "" }
+
+// A Tally counts the checks of one rule. An unmeasured check is neither a pass
+// nor a failure.
+type Tally struct {
+	Judged     int `json:"judged"`
+	Unmeasured int `json:"unmeasured,omitempty"`
+	// Reasons are the distinct reasons for unmeasured checks, sorted.
+	Reasons []string `json:"reasons,omitempty"`
+}
+
+// A Verdict is what the rules made of one recording. The zero value is ready
+// for use.
+type Verdict struct {
+	Findings []Finding        `json:"findings,omitempty"`
+	Checks   map[string]Tally `json:"checks,omitempty"`
+}
+
+// Pass counts a check that the subject passed.
+func (v *Verdict) Pass(rule string) { v.count(rule, Tally{Judged: 1}) }
+
+// Fail counts a check that the subject failed and records the finding.
+func (v *Verdict) Fail(rule string, step, event int, format string, args ...any) {
+	v.count(rule, Tally{Judged: 1})
+	v.Findings = append(v.Findings, Finding{Rule: rule, Step: step, Event: event, Message: fmt.Sprintf(format, args...)})
+}
+
+// Unmeasured counts a check that could not be made.
+func (v *Verdict) Unmeasured(rule, reason string) {
+	v.count(rule, Tally{Unmeasured: 1, Reasons: []string{reason}})
+}
+
+// Add folds another verdict into v.
+func (v *Verdict) Add(other Verdict) {
+	v.Findings = append(v.Findings, other.Findings...)
+	for rule, t := range other.Checks {
+		v.count(rule, t)
+	}
+}
+
+// Broken returns the sorted ids of the rules with a finding that no gap excuses.
+func (v Verdict) Broken() []string {
+	var ids []string
+	for _, f := range v.Findings {
+		if !f.Excused() {
+			ids = append(ids, f.Rule)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func (v *Verdict) count(rule string, more Tally) {
+	if v.Checks == nil {
+		v.Checks = map[string]Tally{}
+	}
+	t := v.Checks[rule]
+	t.Judged += more.Judged
+	t.Unmeasured += more.Unmeasured
+	for _, reason := range more.Reasons {
+		if i, found := slices.BinarySearch(t.Reasons, reason); !found {
+			t.Reasons = slices.Insert(slices.Clip(t.Reasons), i, reason)
+		}
+	}
+	v.Checks[rule] = t
+}
