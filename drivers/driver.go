@@ -24,6 +24,10 @@ type Driver interface {
 	Place(ctx context.Context, id string, area recording.Rect) error
 	// Focus raises a window and returns once it has the keyboard.
 	Focus(ctx context.Context, id string) error
+	// Flush is the display server's leg of a barrier. It returns once all input that was accepted
+	// before the call has been handed to the program that owns the window: read by it where the
+	// window system can tell, otherwise waiting in its queue. It makes no input itself.
+	Flush(ctx context.Context, id string) error
 	Probe(ctx context.Context) recording.Probe
 	// Capture returns part of the screen, opaque, with the bounds asked for.
 	Capture(ctx context.Context, area image.Rectangle) (*image.RGBA, error)

@@ -1,0 +1,80 @@
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/godbus/dbus/v5"
+
+	"orch/fault"
+)
+
+// The bus can start the accessibility service alone. With the machine's other services, such as
+// portals and keyrings, the desktop would behave differently from one machine to the next.
+const (
+	accessibilityService = "/usr/share/dbus-1/services/org.a11y.Bus.service"
+	busConfig            = `<busconfig>
+  <type>session</type>
+  <listen>unix:path=%[1]s/bus</listen>
+  <auth>EXTERNAL</auth>
+  <servicedir>%[1]s/services</servicedir>
+  <policy context="default">
+    <allow send_destination="*" eavesdrop="true"/>
+    <allow eavesdrop="true"/>
+    <allow own="*"/>
+  </policy>
+</busconfig>
+`
+)
+
+// startBus starts the desktop's own session bus and adds it to p.Env. Call the returned function
+// once p.Env names the display: it turns accessibility on.
+func (p *Private) startBus() (func(context.Context) error, error) {
+	service, err := os.ReadFile(accessibilityService)
+	if err != nil {
+		return nil, fault.Machine("AT-SPI is not installed: %w", err).Hint("Install it (on Debian and Ubuntu: apt-get install at-spi2-core).")
+	}
+	if _, err := p.write(filepath.Join("services", filepath.Base(accessibilityService)), service); err != nil {
+		return nil, err
+	}
+	config, err := p.write("bus.conf", fmt.Appendf(nil, busConfig, p.dir))
+	if err != nil {
+		return nil, err
+	}
+	address := "unix:path=" + p.dir + "/bus"
+	p.Env = append(p.Env, "DBUS_SESSION_BUS_ADDRESS="+address, "AT_SPI_BUS_ADDRESS=", "NO_AT_BRIDGE=0")
+	ready, err := p.runAnnounced(p.command("dbus-daemon", "--nofork", "--config-file="+config, "--print-address=3"), "dbus-daemon")
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error {
+		if _, err := ready(ctx); err != nil {
+			return err
+		}
+		if err := enableAccessibility(ctx, address, p.Env); err != nil {
+			return fmt.Errorf("turn accessibility on: %w", err)
+		}
+		return nil
+	}, nil
+}
+
+func enableAccessibility(ctx context.Context, address string, env []string) error {
+	bus, err := dbus.Connect(address, dbus.WithContext(ctx))
+	if err != nil {
+		return err
+	}
+	defer bus.Close()
+	variables := map[string]string{}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	if err := bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.UpdateActivationEnvironment", 0, variables).Err; err != nil {
+		return err
+	}
+	return bus.Object("org.a11y.Bus", "/org/a11y/bus").
+		CallWithContext(ctx, "org.freedesktop.DBus.Properties.Set", 0, "org.a11y.Status", "IsEnabled", dbus.MakeVariant(true)).Err
+}

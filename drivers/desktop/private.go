@@ -1,0 +1,206 @@
+package desktop
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"orch/fault"
+	"orch/process"
+)
+
+const (
+	startLimit = time.Minute
+	// longestRuntimeDir leaves room for the sockets below it, whose paths hold about 100 bytes.
+	longestRuntimeDir = 60
+)
+
+// Spec describes a private desktop.
+type Spec struct {
+	Session       string  // xvfb or sway
+	Width, Height int     // in points; 1600x1200 if zero
+	Scale         float64 // pixels per point; 1 if zero
+	Dir           string  // a folder for its sockets and settings, below which it makes its own
+}
+
+// sessions holds what starts each kind of desktop. A starter adds its variables to p.Env and
+// returns once the desktop takes input.
+var sessions = map[string]func(ctx context.Context, p *Private, spec Spec) error{}
+
+// Private is a running desktop that nobody else uses. Several can run on one machine.
+type Private struct {
+	// Env, added to a program's environment, puts it on this desktop.
+	Env []string
+
+	dir  string // XDG_RUNTIME_DIR
+	done chan struct{}
+
+	mu      sync.Mutex
+	cleanup []func()
+	err     error
+}
+
+// Start starts a desktop and returns once it takes input. It outlives ctx.
+func Start(ctx context.Context, spec Spec) (*Private, error) {
+	start := sessions[spec.Session]
+	if start == nil {
+		return nil, fault.User("a private %q desktop cannot be started on %s", spec.Session, runtime.GOOS).
+			Hint("Private desktops are xvfb and sway, on Linux.")
+	}
+	spec.Width, spec.Height, spec.Scale = cmp.Or(spec.Width, 1600), cmp.Or(spec.Height, 1200), cmp.Or(spec.Scale, 1)
+	dir, err := runtimeDir(spec.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", spec.Session, err)
+	}
+	p := &Private{Env: []string{"XDG_RUNTIME_DIR=" + dir}, dir: dir, done: make(chan struct{})}
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	go func() {
+		select {
+		case <-p.done:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	if err := start(ctx, p, spec); err != nil {
+		err = cmp.Or(p.Err(), err)
+		return nil, errors.Join(fmt.Errorf("start %s: %w", spec.Session, err), p.Close())
+	}
+	return p, nil
+}
+
+func runtimeDir(parent string) (string, error) {
+	if parent != "" {
+		abs, err := filepath.Abs(parent)
+		if err != nil {
+			return "", err
+		}
+		if err := os.MkdirAll(abs, 0o700); err != nil {
+			return "", err
+		}
+		// D-Bus addresses and the like give some characters a meaning.
+		if len(abs)+len("/desk0123456789") <= longestRuntimeDir && !strings.ContainsAny(abs, " ,;=%&<>\"'") {
+			return os.MkdirTemp(abs, "desk")
+		}
+	}
+	return os.MkdirTemp("/tmp", "orch-desk")
+}
+
+// Done is closed when the desktop has been closed or one of its programs has ended.
+func (p *Private) Done() <-chan struct{} { return p.done }
+
+// Err says why Done is closed; it is nil before.
+func (p *Private) Err() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.err
+}
+
+// Close ends the desktop's programs and removes its files. It may be called again.
+func (p *Private) Close() error {
+	p.end(errors.New("the desktop was closed"))
+	p.mu.Lock()
+	cleanup := p.cleanup
+	p.cleanup = nil
+	p.mu.Unlock()
+	for _, f := range slices.Backward(cleanup) {
+		f()
+	}
+	return os.RemoveAll(p.dir)
+}
+
+func (p *Private) end(err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.err == nil {
+		p.err = err
+		close(p.done)
+	}
+}
+
+// onClose has Close call f, before whatever was registered earlier.
+func (p *Private) onClose(f func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.cleanup = append(p.cleanup, f)
+}
+
+// command prepares a program with the desktop's environment so far, and no settings of the user's.
+func (p *Private) command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Env = slices.Concat(os.Environ(), p.Env, []string{"XDG_CONFIG_HOME=" + p.dir, "GSETTINGS_BACKEND=memory"})
+	return cmd
+}
+
+// run starts a program that the desktop cannot do without. Debian names the package that has it.
+func (p *Private) run(cmd *exec.Cmd, debian string) error {
+	name := filepath.Base(cmd.Args[0])
+	var output process.Tail
+	cmd.Stdout, cmd.Stderr = &output, &output
+	tree, err := process.Start(cmd)
+	if errors.Is(err, exec.ErrNotFound) {
+		return fault.Machine("%s is not installed", name).Hint("Install it (on Debian and Ubuntu: apt-get install %s).", debian)
+	} else if err != nil {
+		return err
+	}
+	go func() { p.end(fault.Machine("%s ended (%v): %s", name, tree.State(), output.String())) }()
+	p.onClose(func() {
+		// Given the chance, a display server removes its socket from the shared /tmp/.X11-unix.
+		if tree.Signal(os.Interrupt) == nil {
+			select {
+			case <-tree.Exited():
+			case <-time.After(time.Second):
+			}
+		}
+		tree.Kill()
+	})
+	return nil
+}
+
+// runAnnounced is run for a program that writes a line to descriptor 3 when it is ready. The
+// returned function waits for that line.
+func (p *Private) runAnnounced(cmd *exec.Cmd, debian string) (func(context.Context) (string, error), error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	p.onClose(func() { _ = r.Close() })
+	cmd.ExtraFiles = []*os.File{w}
+	if err := p.run(cmd, debian); err != nil {
+		return nil, err
+	}
+	lines := make(chan string, 1)
+	go func() {
+		if line, err := bufio.NewReader(r).ReadString('\n'); err == nil {
+			lines <- strings.TrimSpace(line)
+		}
+	}()
+	return func(ctx context.Context) (string, error) {
+		select {
+		case line := <-lines:
+			return line, nil
+		case <-ctx.Done():
+			return "", fmt.Errorf("waiting for %s: %w", cmd.Args[0], ctx.Err())
+		}
+	}, nil
+}
+
+// write puts a file into the desktop's folder and returns its path.
+func (p *Private) write(name string, content []byte) (string, error) {
+	path := filepath.Join(p.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, content, 0o600)
+}
