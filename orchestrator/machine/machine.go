@@ -7,10 +7,28 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+
+	"orch/images"
 )
 
 // ErrNotUp is what Connect returns for a surface that has not been brought up.
 var ErrNotUp = errors.New("not up")
+
+// Settings is what a provider is made from. Making one touches no network and reads no secret.
+type Settings struct {
+	Name string // the surface, as the user names it
+	// ID is a DNS label that is unique to this surface of this user's orch. Everything that the provider
+	// makes (a container, a domain, the Root on a host) is named after it, so no Down harms another surface.
+	ID      string
+	Home    string // orch's state folder; a provider's own state goes below Home/<provider>
+	Cache   string // orch's cache folder, which all homes share
+	Dir     string // what relative paths among the keys are relative to
+	Desktop string // the private desktop that the runner will start, or "" for the machine's own
+	// Decode reads the provider's keys into a struct with yaml tags, and refuses any others.
+	Decode func(into any) error
+	// Blame is the user's error about the value of a key, with its file and line.
+	Blame func(key, format string, args ...any) error
+}
 
 // Provider has and reaches the machine of one surface.
 type Provider interface {
@@ -26,8 +44,17 @@ type Provider interface {
 type Request struct {
 	// Temporary asks for a machine that removes itself if orch dies.
 	Temporary bool
+	// Screen matters only to a provider that makes the machine's own desktop.
+	Screen Screen
 	// Progress takes lines for the user on slow work. It is never nil.
 	Progress func(line string)
+}
+
+// Screen is a desktop's size in points, and its pixels per point.
+type Screen struct {
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	Scale  float64 `json:"scale"`
 }
 
 // Machine is a connection to one machine. Its methods may be called concurrently.
@@ -49,6 +76,11 @@ type Info struct {
 	OS, Arch string // as GOOS and GOARCH
 	Root     string // the absolute path, in the machine's own spelling, of a private folder that is orch's
 	Image    string // the image's id, where there is one
+	// Isolated says that the provider made the machine's own desktop, and that nobody else uses it.
+	Isolated bool
+	// Tethered says that the link lasts as long as orch and the machine do, and is duplex. A run then
+	// ends with its link. Otherwise it goes on, and orch connects again.
+	Tethered bool
 }
 
 // Command is a program to run. No shell interprets Args. Nil streams are empty or discarded. Stdin
@@ -72,3 +104,30 @@ type Console interface {
 	// Screenshot returns a PNG.
 	Screenshot(ctx context.Context) ([]byte, error)
 }
+
+// Imaged is a provider whose machines are made from images.
+type Imaged interface {
+	// With is the provider of a machine that also has a subject's layer, and a network if asked.
+	// The receiver's Down removes that machine too.
+	With(layer images.Layer, network bool) Provider
+}
+
+// Located is a provider whose machine depends on the environment as well as on its keys.
+type Located interface {
+	// Location names where the machine is, such as an engine's address.
+	Location() (string, error)
+}
+
+// Watched is a provider that can tell at once, and without asking for secrets, whether its machine exists.
+type Watched interface {
+	Running(ctx context.Context) (bool, error)
+}
+
+// Terminal is a machine that can give a person a shell.
+type Terminal interface {
+	// RunTerminal is Run on a pseudo-terminal, which takes each size that is sent. The first is waiting.
+	RunTerminal(ctx context.Context, cmd Command, sizes <-chan TerminalSize) (int, error)
+}
+
+// TerminalSize is in characters.
+type TerminalSize struct{ Columns, Rows int }

@@ -1,0 +1,25 @@
+package orchestrator
+
+import (
+	"net/url"
+
+	"orch/orchestrator/machine"
+)
+
+// Kind is a value of the key "provider".
+type Kind struct {
+	Name string
+	// Label is the provider in a receipt's label, if that is not Name.
+	Label string
+	New   func(machine.Settings) (machine.Provider, error)
+	// FromURL, if set, turns a surface written as Name://... into the keys that it stands for. A
+	// password and a query never reach it.
+	FromURL func(*url.URL) (map[string]any, error)
+	// Desktop is the default of the key "desktop"; "" is the machine's own.
+	Desktop string
+	// Disposable is set when each Settings.ID gives a machine of its own, which is of no use once
+	// the orch that asked for a temporary one has died.
+	Disposable bool
+	// Surfaces are those that need no orch.yaml: their keys, less "provider", by name.
+	Surfaces map[string]map[string]any
+}
