@@ -1,0 +1,67 @@
+package windows
+
+import win "golang.org/x/sys/windows"
+
+var (
+	user32 = win.NewLazySystemDLL("user32.dll")
+	gdi32  = win.NewLazySystemDLL("gdi32.dll")
+
+	clientToScreen                = user32.NewProc("ClientToScreen")
+	closeDesktop                  = user32.NewProc("CloseDesktop")
+	getAncestor                   = user32.NewProc("GetAncestor")
+	getAsyncKeyState              = user32.NewProc("GetAsyncKeyState")
+	getClientRect                 = user32.NewProc("GetClientRect")
+	getCursorPos                  = user32.NewProc("GetCursorPos")
+	getDC                         = user32.NewProc("GetDC")
+	getDpiForSystem               = user32.NewProc("GetDpiForSystem")
+	getKeyState                   = user32.NewProc("GetKeyState")
+	getProcessWindowStation       = user32.NewProc("GetProcessWindowStation")
+	getSystemMetrics              = user32.NewProc("GetSystemMetrics")
+	getUpdateRect                 = user32.NewProc("GetUpdateRect")
+	getUserObjectInformation      = user32.NewProc("GetUserObjectInformationW")
+	getWindowRect                 = user32.NewProc("GetWindowRect")
+	internalGetWindowText         = user32.NewProc("InternalGetWindowText")
+	isIconic                      = user32.NewProc("IsIconic")
+	isZoomed                      = user32.NewProc("IsZoomed")
+	mapVirtualKey                 = user32.NewProc("MapVirtualKeyW")
+	openInputDesktop              = user32.NewProc("OpenInputDesktop")
+	redrawWindow                  = user32.NewProc("RedrawWindow")
+	releaseDC                     = user32.NewProc("ReleaseDC")
+	sendInput                     = user32.NewProc("SendInput")
+	sendMessageTimeout            = user32.NewProc("SendMessageTimeoutW")
+	setForegroundWindow           = user32.NewProc("SetForegroundWindow")
+	setProcessDpiAwarenessContext = user32.NewProc("SetProcessDpiAwarenessContext")
+	setWindowPos                  = user32.NewProc("SetWindowPos")
+	showWindowAsync               = user32.NewProc("ShowWindowAsync")
+	systemParametersInfo          = user32.NewProc("SystemParametersInfoW")
+	windowFromPoint               = user32.NewProc("WindowFromPoint")
+
+	bitBlt             = gdi32.NewProc("BitBlt")
+	createCompatibleDC = gdi32.NewProc("CreateCompatibleDC")
+	createDIBSection   = gdi32.NewProc("CreateDIBSection")
+	deleteDC           = gdi32.NewProc("DeleteDC")
+	deleteObject       = gdi32.NewProc("DeleteObject")
+	gdiFlush           = gdi32.NewProc("GdiFlush")
+	selectObject       = gdi32.NewProc("SelectObject")
+
+	setThreadExecutionState    = win.NewLazySystemDLL("kernel32.dll").NewProc("SetThreadExecutionState")
+	wineGetVersion             = win.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version")
+	wtsQuerySessionInformation = win.NewLazySystemDLL("wtsapi32.dll").NewProc("WTSQuerySessionInformationW")
+)
+
+// point is POINT.
+type point struct{ x, y int32 }
+
+// truth reads a BOOL, which leaves the upper half of its register undefined.
+func truth(result uintptr) bool { return uint32(result) != 0 }
+
+// is calls a function that takes only handles and numbers and returns a BOOL.
+func is(proc *win.LazyProc, args ...uintptr) bool {
+	result, _, _ := proc.Call(args...)
+	return truth(result)
+}
+
+func metric(index uintptr) int {
+	value, _, _ := getSystemMetrics.Call(index)
+	return int(int32(value))
+}
