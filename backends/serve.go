@@ -1,0 +1,224 @@
+package backends
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+const (
+	maxRequest = 4 << 20
+	maxQueued  = 256
+)
+
+// protocols are the revisions of MCP that the server speaks, newest first.
+var protocols = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+
+// errCancelled ends a call whose client wants no reply.
+var errCancelled = errors.New("cancelled")
+
+type request struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+}
+
+// call is a tools/call that has not been answered yet.
+type call struct {
+	id     json.RawMessage
+	tool   *tool
+	args   json.RawMessage
+	ctx    context.Context //nolint:containedctx // it travels through the queue with its call
+	cancel context.CancelCauseFunc
+}
+
+// server frames MCP on a stream. It stands in for mcp-go's server package, which runs calls out of
+// order and spends longer initialising than this server takes to start and answer.
+type server struct {
+	version string
+	session *session
+	queue   chan *call
+
+	writing sync.Mutex
+	out     io.Writer
+	hangUp  context.CancelCauseFunc
+
+	mu      sync.Mutex
+	pending map[*call]struct{}
+	stopped bool
+}
+
+// Serve answers MCP requests, one to a line, until in ends or ctx does. Tool calls run one at a
+// time, in order. When it returns, no key or button is held.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, open Opener) error {
+	serving, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	s := &server{
+		version: version, session: &session{open: open}, queue: make(chan *call, maxQueued),
+		out: out, hangUp: hangUp, pending: map[*call]struct{}{},
+	}
+	go func() { hangUp(s.read(serving, in)) }()
+	// Joining now overlaps with the client's handshake. A failure is reported by the first call.
+	_ = s.session.join(serving)
+	for {
+		select {
+		case c := <-s.queue:
+			s.run(c)
+		case <-serving.Done():
+			err := context.Cause(serving)
+			if ctx.Err() != nil || errors.Is(err, io.EOF) {
+				err = nil
+			}
+			return errors.Join(err, s.session.close())
+		}
+	}
+}
+
+func (s *server) read(ctx context.Context, in io.Reader) error {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(nil, maxRequest)
+	for lines.Scan() {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		var r request
+		switch err := json.Unmarshal(lines.Bytes(), &r); {
+		case err != nil && json.Valid(lines.Bytes()):
+			s.refuse(r.ID, mcp.INVALID_REQUEST, "a message must be one JSON-RPC object")
+		case err != nil:
+			s.refuse(nil, mcp.PARSE_ERROR, err.Error())
+		default:
+			s.dispatch(ctx, r)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("read a request (of at most %d bytes): %w", maxRequest, err)
+	}
+	return io.EOF
+}
+
+func (s *server) dispatch(ctx context.Context, r request) {
+	var p struct {
+		ProtocolVersion string          `json:"protocolVersion"`
+		Name            string          `json:"name"`
+		Arguments       json.RawMessage `json:"arguments"`
+		RequestID       json.RawMessage `json:"requestId"`
+	}
+	var err error
+	if r.Params != nil {
+		err = json.Unmarshal(r.Params, &p)
+	}
+	switch {
+	case r.Method == "notifications/cancelled":
+		s.interrupt(errCancelled, func(c *call) bool { return bytes.Equal(c.id, p.RequestID) })
+	case r.ID == nil || r.Method == "": // another notification, or a reply
+	case err != nil:
+		s.refuse(r.ID, mcp.INVALID_PARAMS, err.Error())
+	case r.Method == "initialize":
+		s.reply(r.ID, object{
+			"protocolVersion": protocols[max(0, slices.Index(protocols, p.ProtocolVersion))],
+			"capabilities":    object{"tools": object{}},
+			"serverInfo":      mcp.Implementation{Name: "orch-reference", Version: s.version},
+			"instructions":    "Take a screenshot first: coordinates are pixels of the latest screenshot or zoom.",
+		})
+	case r.Method == "ping":
+		s.reply(r.ID, object{})
+	case r.Method == "tools/list":
+		s.reply(r.ID, object{"tools": describeTools()})
+	case r.Method == "tools/call":
+		s.enqueue(ctx, r.ID, p.Name, p.Arguments)
+	default:
+		s.refuse(r.ID, mcp.METHOD_NOT_FOUND, fmt.Sprintf("no method %.80q", r.Method))
+	}
+}
+
+func (s *server) enqueue(ctx context.Context, id json.RawMessage, name string, args json.RawMessage) {
+	i := slices.IndexFunc(tools, func(t tool) bool { return t.name == name })
+	if i < 0 {
+		s.refuse(id, mcp.INVALID_PARAMS, fmt.Sprintf("no tool %.80q; tools/list names them", name))
+		return
+	}
+	c := &call{id: id, tool: &tools[i], args: args}
+	c.ctx, c.cancel = context.WithCancelCause(ctx)
+	s.mu.Lock()
+	s.pending[c] = struct{}{}
+	s.stopped = s.stopped || name == stopTool
+	stopped := s.stopped
+	s.mu.Unlock()
+	if stopped {
+		// The stop still takes its turn, so that its reply follows the last input.
+		s.interrupt(Errorf(ControlStopped, "control was stopped; restart the server to act again"),
+			func(c *call) bool { return c.tool.acts })
+	}
+	select {
+	case s.queue <- c:
+	default:
+		s.forget(c)
+		s.refuse(id, mcp.INTERNAL_ERROR, fmt.Sprintf("%d calls are waiting already", maxQueued))
+	}
+}
+
+func (s *server) interrupt(cause error, match func(*call) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.pending {
+		if match(c) {
+			c.cancel(cause)
+		}
+	}
+}
+
+func (s *server) forget(c *call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.pending, c)
+	c.cancel(nil)
+}
+
+func (s *server) run(c *call) {
+	defer s.forget(c)
+	body, err := s.session.call(c.ctx, c.tool, c.args)
+	if cause := context.Cause(c.ctx); cause != nil && !hasCode(cause, ControlStopped) {
+		return
+	}
+	if err != nil {
+		body = object{"error": classify(err, BackendFailed)}
+	}
+	body["ok"] = err == nil
+	picture, _ := body[imageKey].([]byte)
+	delete(body, imageKey)
+	text, merr := json.Marshal(body)
+	if merr != nil {
+		s.refuse(c.id, mcp.INTERNAL_ERROR, merr.Error())
+		return
+	}
+	content := []object{{"type": "text", "text": string(text)}}
+	if picture != nil {
+		content = append(content, object{"type": "image", "mimeType": "image/png", "data": picture})
+	}
+	s.reply(c.id, object{"content": content, "structuredContent": json.RawMessage(text), "isError": err != nil})
+}
+
+func (s *server) reply(id json.RawMessage, result any) {
+	s.write(object{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "result": result})
+}
+
+func (s *server) refuse(id json.RawMessage, code int, message string) {
+	s.write(object{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "error": object{"code": code, "message": message}})
+}
+
+func (s *server) write(message object) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if err := json.NewEncoder(s.out).Encode(message); err != nil {
+		s.hangUp(fmt.Errorf("write a reply: %w", err))
+	}
+}

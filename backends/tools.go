@@ -1,0 +1,104 @@
+package backends
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+const stopTool = "stop_computer_control"
+
+type handler func(*session, context.Context, json.RawMessage) (object, error)
+
+type tool struct {
+	name, help string
+	properties string // the members of the schema's "properties"
+	required   []string
+	acts       bool // a stop ends and refuses it
+	offline    bool // it needs no desktop
+	run        handler
+}
+
+const (
+	targetSchema = `{"type":"object","description":"A pixel of the latest screenshot or zoom, or an element from get_app_state.",` +
+		`"properties":{"type":{"type":"string","enum":["coordinate","element"]},"x":{"type":"number"},"y":{"type":"number"},` +
+		`"raster_id":{"type":"string","description":"If given, it must be the latest raster's."},` +
+		`"state_id":{"type":"string"},"index":{"type":"integer"}},"required":["type"]}`
+	targetProperty = `"target":` + targetSchema
+	textProperty   = `"text":{"type":"string"}`
+)
+
+func clickTool(name, help string, b Button, count int) tool {
+	return tool{
+		name: name, help: help, acts: true, required: []string{"target"},
+		properties: targetProperty + `,"strategy":{"type":"string","enum":["auto","event","a11y"],"description":` +
+			`"event uses the pointer; a11y presses an element through accessibility or fails; auto (the default) prefers a11y."}`,
+		run: with(func(s *session, ctx context.Context, a clickArgs) (object, error) { return s.click(ctx, a, b, count) }),
+	}
+}
+
+var tools = []tool{
+	{name: "screenshot", help: "Capture the screen. It becomes the latest raster.", run: with((*session).screenshot)},
+	{
+		name: "zoom", help: "Capture a region of the latest raster again, magnified. It becomes the latest raster.",
+		properties: `"region":{"type":"array","items":{"type":"number"},"minItems":4,"maxItems":4,"description":"x, y, width, height"}`,
+		required:   []string{"region"}, run: with((*session).zoom),
+	},
+	clickTool("left_click", "Click the left button.", Left, 1),
+	clickTool("right_click", "Click the right button.", Right, 1),
+	clickTool("middle_click", "Click the middle button.", Middle, 1),
+	clickTool("double_click", "Click the left button twice.", Left, 2),
+	clickTool("triple_click", "Click the left button three times.", Left, 3),
+	{
+		name: "mouse_move", help: "Move the pointer.", acts: true,
+		properties: targetProperty, required: []string{"target"}, run: with((*session).move),
+	},
+	{
+		name: "left_click_drag", help: "Drag with the left button.", acts: true,
+		properties: `"from_target":` + targetSchema + `,"to":` + targetSchema,
+		required:   []string{"from_target", "to"}, run: with((*session).drag),
+	},
+	{
+		name: "scroll", help: "Turn the wheel over a target.", acts: true,
+		properties: targetProperty + `,"direction":{"type":"string","enum":["up","down","left","right"]},` +
+			`"amount":{"type":"integer","minimum":1,"description":"Wheel notches."}`,
+		required: []string{"target", "direction", "amount"}, run: with((*session).scroll),
+	},
+	{
+		name: "type", help: "Type text at the keyboard focus. A newline is Enter and a tab is Tab.", acts: true,
+		properties: textProperty, required: []string{"text"}, run: with((*session).typeText),
+	},
+	{
+		name: "key", help: "Press a key or a chord, such as Enter, F5 or ctrl+shift+k.", acts: true,
+		properties: textProperty, required: []string{"text"}, run: with((*session).key),
+	},
+	{
+		name: "wait", help: "Do nothing for a while.", acts: true, offline: true,
+		properties: `"seconds":{"type":"number","minimum":0}`, required: []string{"seconds"}, run: with((*session).wait),
+	},
+	{name: "cursor_position", help: "Say where the pointer is.", run: with((*session).cursorPosition)},
+	{name: "list_apps", help: "List the applications that have windows.", run: with((*session).listApps)},
+	{
+		name: "get_app_state", help: "List an application's accessibility elements, for use as targets.",
+		properties: `"app_ref":{"type":"object","properties":{"name":{"type":"string"},"pid":{"type":"integer"}}},` +
+			`"query":{"type":"string","description":"Keep the elements whose label or role contains this, in any case."}`,
+		required: []string{"app_ref"}, run: with((*session).appState),
+	},
+	{name: "request_access", help: "Check that the desktop can be seen and controlled, asking for permission if need be.", run: with((*session).requestAccess)},
+	{
+		name: stopTool, help: "End the running action and refuse all later ones until the server is restarted.", offline: true,
+		run: func(*session, context.Context, json.RawMessage) (object, error) { return object{"stopped": true}, nil },
+	},
+}
+
+func describeTools() []mcp.Tool {
+	described := make([]mcp.Tool, len(tools))
+	for i, t := range tools {
+		required, _ := json.Marshal(append([]string{}, t.required...)) //nolint:errchkjson // strings always encode
+		schema := `{"type":"object","properties":{` + t.properties + `},"required":` + string(required) + `,"additionalProperties":false}`
+		described[i] = mcp.NewToolWithRawSchema(t.name, t.help, json.RawMessage(schema))
+		described[i].Annotations.ReadOnlyHint = new(t.name != stopTool && (!t.acts || t.offline))
+	}
+	return described
+}

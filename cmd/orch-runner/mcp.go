@@ -1,0 +1,24 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"orch/backends"
+	"orch/backends/host"
+	"orch/fault"
+)
+
+func init() {
+	verbs["mcp"] = func(ctx context.Context, args []string) error {
+		if len(args) > 0 {
+			return fault.User("mcp takes no arguments")
+		}
+		// Dying of either signal could leave a button held.
+		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGPIPE)
+		defer stop()
+		return backends.Serve(ctx, os.Stdin, os.Stdout, version, host.Open)
+	}
+}
