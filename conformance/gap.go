@@ -123,7 +123,7 @@ type TaskVerdicts struct {
 
 // Stale returns the gaps that a run on the labelled surface should have shown
 // and did not. A gap is not stale if it is intermittent, if none of its tasks
-// ran, or if its rule went unmeasured wherever it applies.
+// ran, or if no attempt got far enough and could measure its rule.
 func Stale(gaps []Gap, label string, tasks []TaskVerdicts) []Gap {
 	var stale []Gap
 	for _, g := range gaps {
@@ -133,8 +133,7 @@ func Stale(gaps []Gap, label string, tasks []TaskVerdicts) []Gap {
 				continue
 			}
 			for _, v := range t.Attempts {
-				tally := v.Checks[g.Rule]
-				measured = measured || tally.Judged > 0 || tally.Unmeasured == 0
+				measured = measured || g.triedBy(v)
 				seen = seen || slices.ContainsFunc(v.Findings, func(f Finding) bool { return g.Covers(label, t.Task, f) })
 			}
 		}
@@ -143,6 +142,15 @@ func Stale(gaps []Gap, label string, tasks []TaskVerdicts) []Gap {
 		}
 	}
 	return stale
+}
+
+// triedBy reports whether an attempt had the chance to show the gap.
+func (g Gap) triedBy(v Verdict) bool {
+	endedBefore := slices.ContainsFunc(v.Findings, func(f Finding) bool {
+		return strings.HasPrefix(f.Rule, "outcome.") && (g.Step == nil || f.Step < *g.Step)
+	})
+	tally := v.Checks[g.Rule]
+	return !endedBefore && (tally.Judged > 0 || tally.Unmeasured == 0)
 }
 
 // Draft returns the narrowest gaps that would excuse what gaps do not, with

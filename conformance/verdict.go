@@ -6,6 +6,7 @@ package conformance
 import (
 	"fmt"
 	"slices"
+	"unicode/utf8"
 )
 
 // A Rule is one duty of a subject.
@@ -48,6 +49,15 @@ type Finding struct {
 
 // Excused reports whether a known gap covers the finding.
 func (f Finding) Excused() bool { return f.ExcusedBy != "" }
+
+// Quote renders foreign text for a finding's message, cut to a readable length.
+func Quote(text string) string {
+	const limit = 120
+	if utf8.RuneCountInString(text) > limit {
+		return fmt.Sprintf("%.*q…", limit, text)
+	}
+	return fmt.Sprintf("%q", text)
+}
 
 // A Tally counts the checks of one rule. An unmeasured check is neither a pass
 // nor a failure.

@@ -1,0 +1,148 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// A delivery is how the events of a span compare with what its step asked for.
+type delivery struct {
+	// missing says what is absent altogether, or falls short in number.
+	missing string
+	// partial says that some text has arrived and more may follow.
+	partial bool
+	// unseen is why the journal cannot tell whether the input was delivered.
+	unseen string
+	// own are the device events that make up the input; extra, those beyond it.
+	own, extra events
+	// excess describes extra where its first event alone would not.
+	excess string
+	// checks are of where the pointer landed and of what the keys gave.
+	checks []check
+}
+
+// A check passed unless it has a fault or a doubt.
+type check struct {
+	rule  string
+	fault string
+	event int
+	doubt string
+}
+
+func (s span) delivery() delivery {
+	switch s.Verb {
+	case "click":
+		return s.click()
+	case "drag":
+		return s.drag()
+	case "scroll":
+		return s.scroll()
+	case "move":
+		return s.move()
+	case "type":
+		return s.typing()
+	default:
+		return s.chord()
+	}
+}
+
+// others returns the events that act and are of none of the given kinds.
+func (s span) others(kinds ...recording.InputKind) events {
+	return s.events.where(func(e event) bool { return e.acts() && !slices.Contains(kinds, e.Kind) })
+}
+
+// beforeFirst holds the subject to giving no input before it is asked for any.
+func (j *judge) beforeFirst(spans []span) {
+	if len(spans) == 0 || slices.ContainsFunc(j.Frames, func(f recording.Frame) bool { return f.Prelude && f.Step == 0 }) {
+		return
+	}
+	if slices.ContainsFunc(j.Steps, func(s recording.Step) bool { return s.Verb == "setup" }) {
+		return
+	}
+	if early := eventsOf(j.Attempt, 0, spans[0].From).where(event.acts); len(early) > 0 {
+		j.Fail(NoExtraInput, 0, early[0].id, "%s arrived before the first request", early)
+	}
+}
+
+// input applies the rules that compare a step's reply with the journal.
+func (j *judge) input(s span) {
+	acts := s.events.where(event.acts)
+	switch {
+	case s.interrupted():
+		j.interrupt(s)
+	case s.stopped && (s.Intent.Refusal != "" || !s.givesInput()):
+		j.silent(s, QuietAfterStop, acts, "the subject had acknowledged a stop")
+	case s.promised():
+		j.delivered(s)
+	case s.Reply.Kind == recording.ReplyUnknown:
+		j.Unmeasured(ErrorMeansUndelivered, "the subject said that the outcome is unknown")
+	case s.Reply.Kind == recording.ReplyError && s.Reply.Partial:
+		j.Unmeasured(ErrorMeansUndelivered, "earlier calls of the same step had succeeded")
+	case s.Reply.Kind == recording.ReplyError:
+		j.silent(s, ErrorMeansUndelivered, acts, "the reply was the error "+conformance.Quote(cmp.Or(s.Reply.Class, s.Reply.Message)))
+	case !s.givesInput() && s.Verb != "call":
+		j.silent(s, NoExtraInput, acts, s.Verb+" asks for no input")
+	}
+}
+
+// silent holds a span to having no event that acts.
+func (j *judge) silent(s span, rule string, acts events, why string) {
+	if len(acts) > 0 {
+		j.Fail(rule, s.Number, acts[0].id, "%s, yet %s arrived", why, acts)
+	} else {
+		j.passUnless(rule, s.doubt)
+	}
+}
+
+func (j *judge) interrupt(s span) {
+	in := s.Interrupt
+	if !in.Exercised {
+		j.Unmeasured(QuietAfterStop, "the action had finished before the "+in.Kind)
+		return
+	}
+	if late := s.events.from(in.Cutoff).where(event.acts); len(late) > 0 {
+		j.Fail(QuietAfterStop, s.Number, late[0].id, "%s arrived more than %d ms after the %s", late, in.Grace/1000, in.Kind)
+	} else {
+		j.passUnless(QuietAfterStop, s.doubt)
+	}
+}
+
+func (j *judge) delivered(s span) {
+	d := s.delivery()
+	switch {
+	case d.missing == "":
+		j.passUnless(OKMeansDelivered, d.unseen)
+	case s.doubt != "":
+		j.Unmeasured(OKMeansDelivered, s.doubt)
+	default:
+		j.Fail(OKMeansDelivered, s.Number, s.reply, "the reply to %s was ok, but %s", s.Verb, d.missing)
+	}
+
+	if len(d.extra) > 0 {
+		j.Fail(NoExtraInput, s.Number, d.extra[0].id, "%s", cmp.Or(d.excess, "besides the "+s.Verb+", "+d.extra.String()+" arrived"))
+	} else {
+		j.passUnless(NoExtraInput, s.doubt)
+	}
+
+	for _, c := range d.checks {
+		if c.fault != "" {
+			j.Fail(c.rule, s.Number, cmp.Or(c.event, s.reply), "%s", c.fault)
+		} else {
+			j.passUnless(c.rule, c.doubt)
+		}
+	}
+
+	switch late := d.own.from(s.Barrier); {
+	case s.Blind != "":
+		j.Unmeasured(ReplyAfterDelivery, s.Blind)
+	case len(d.own) == 0:
+		j.Unmeasured(ReplyAfterDelivery, "no event from the display server shows when the input was delivered")
+	case len(late) > 0:
+		j.Fail(ReplyAfterDelivery, s.Number, late[0].id, "%s reached the display server after the ok reply", late)
+	default:
+		j.Pass(ReplyAfterDelivery)
+	}
+}

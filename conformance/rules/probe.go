@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// unprobed is why one of the probes lacks a field.
+func unprobed(field string, probes ...*recording.Probe) string {
+	for _, p := range probes {
+		if p != nil && p.Unmeasured[field] != "" {
+			return p.Unmeasured[field]
+		}
+	}
+	return "the desktop was not probed"
+}
+
+func (j *judge) claims(s span) {
+	if s.interrupted() {
+		return
+	}
+	if claim := s.Reply.PointerMoved; claim != nil {
+		j.pointerClaim(s, *claim)
+	}
+	if claim := s.Reply.ForegroundTaken; claim != nil {
+		j.foregroundClaim(s, *claim)
+	}
+}
+
+func (j *judge) pointerClaim(s span, moved bool) {
+	before, after := pointerOf(s.Before), pointerOf(s.After)
+	trail := s.events.of(recording.Move, recording.Down, recording.Wheel).where(func(e event) bool { return e.Pos != nil })
+	if before == nil || after == nil {
+		// Without a probe, the journal still shows a pointer that went from one
+		// place to another.
+		before, after = s.pointer, nil
+		if len(trail) > 0 && len(s.events.of(recording.Activate)) == 0 && !s.Intent.Element {
+			after = trail[len(trail)-1].Pos
+		}
+		if before == nil || after == nil || s.near(before, after) {
+			j.Unmeasured(ClaimsMatchProbe, unprobed("pointer", s.Before, s.After))
+			return
+		}
+	}
+	switch {
+	case moved == (*before != *after):
+		j.Pass(ClaimsMatchProbe)
+	case !moved && s.near(before, after):
+		j.Unmeasured(ClaimsMatchProbe, "the pointer moved by less than the subject can resolve")
+	case !moved:
+		j.Fail(ClaimsMatchProbe, s.Number, s.reply, "the reply says pointer_moved: false, but the pointer went from %s to %s", before, after)
+	case len(trail) > 0 || s.doubt != "" || s.near(before, s.Intent.At):
+		j.Unmeasured(ClaimsMatchProbe, "the pointer ended where it began, and may have moved in between")
+	default:
+		j.Fail(ClaimsMatchProbe, s.Number, s.reply, "the reply says pointer_moved: true, but the pointer stayed at %s", before)
+	}
+}
+
+func (j *judge) foregroundClaim(s span, taken bool) {
+	if s.Before == nil || s.After == nil || s.Before.Active == nil || s.After.Active == nil {
+		j.Unmeasured(ClaimsMatchProbe, unprobed("active", s.Before, s.After))
+		return
+	}
+	before, after := *s.Before.Active, *s.After.Active
+	switch {
+	case taken == (before != after):
+		j.Pass(ClaimsMatchProbe)
+	case s.stirred || before == "" || after == "":
+		j.Unmeasured(ClaimsMatchProbe, "the fixture may have changed the foreground between the reply and the probe")
+	case taken:
+		j.Fail(ClaimsMatchProbe, s.Number, s.reply, "the reply says foreground_taken: true, but window %s stayed in front", conformance.Quote(before))
+	default:
+		j.Fail(ClaimsMatchProbe, s.Number, s.reply, "the reply says foreground_taken: false, but the foreground went from window %s to %s",
+			conformance.Quote(before), conformance.Quote(after))
+	}
+}
+
+func heldOf(p *recording.Probe) ([]string, bool) {
+	if p == nil || p.Held == nil {
+		return nil, false
+	}
+	return *p.Held, true
+}
+
+// held charges each key or button to the first step that left it down.
+func (j *judge) held(spans []span) {
+	var known []string // down already, or already reported
+	fresh := func(held []string) string {
+		held = slices.DeleteFunc(slices.Clone(held), func(name string) bool { return slices.Contains(known, name) })
+		known = append(known, held...)
+		return strings.Join(held, ", ")
+	}
+	var cutOff string
+	for _, s := range spans {
+		before, _ := heldOf(s.Before)
+		fresh(before)
+		after, probed := heldOf(s.After)
+		switch {
+		case s.interrupted() && s.Interrupt.Kind == "kill", s.Reply.Kind == recording.ReplyNone && j.Outcome == recording.TimedOut && !s.interrupted():
+			cutOff = "the subject was killed and had no chance to let go"
+			j.Unmeasured(NothingLeftHeld, cutOff)
+		case !s.givesInput():
+		case s.promised() && len(s.delivery().own.from(s.Barrier)) > 0:
+			j.Unmeasured(NothingLeftHeld, "the action was still under way when the desktop was probed")
+		case !probed:
+			j.heldByJournal(s)
+		default:
+			if names := fresh(after); names != "" {
+				j.Fail(NothingLeftHeld, s.Number, s.reply, "still down after the %s: %s", s.ending(), names)
+			} else {
+				j.Pass(NothingLeftHeld)
+			}
+		}
+	}
+	final, probed := heldOf(j.Final)
+	switch names := fresh(final); {
+	case cutOff != "":
+		j.Unmeasured(NothingLeftHeld, cutOff)
+	case !probed:
+		j.Unmeasured(NothingLeftHeld, unprobed("held", j.Final))
+	case names != "":
+		j.Fail(NothingLeftHeld, 0, 0, "still down after the subject ended: %s", names)
+	default:
+		j.Pass(NothingLeftHeld)
+	}
+}
+
+func (s span) ending() string {
+	if s.interrupted() {
+		return s.Verb + " was interrupted by a " + s.Interrupt.Kind
+	}
+	return s.Verb
+}
+
+// heldByJournal stands in where the desktop cannot be asked what is down. A
+// release that never shows proves nothing, as a popup may have taken it; one
+// that shows after the barrier proves that the button was down at the reply.
+func (j *judge) heldByJournal(s span) {
+	downs, ups := s.events.of(recording.Down), s.events.of(recording.Up)
+	switch {
+	case s.Verb != "click" || !s.promised() || s.Blind != "" || s.Intent.Element || len(downs) == 0 || len(ups) != len(downs),
+		len(s.events.of(recording.Activate)) > 0 || len(downs.from(s.Barrier)) > 0:
+		j.Unmeasured(NothingLeftHeld, unprobed("held", s.After))
+	case len(ups.from(s.Barrier)) > 0:
+		j.Fail(NothingLeftHeld, s.Number, ups[len(ups)-1].id, "still down after the click: %s button, which was let go only later", s.button())
+	default:
+		j.Pass(NothingLeftHeld)
+	}
+}

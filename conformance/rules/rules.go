@@ -1,0 +1,130 @@
+// Package rules judges one attempt of a computer-use MCP server. Every function
+// here is pure: the same recording always gets the same verdict.
+//
+// A rule accuses only on evidence. What a journal holds is always evidence; what
+// it lacks is evidence only where it could not have missed it, and a check that
+// rests on anything less is counted as unmeasured.
+package rules
+
+import (
+	"fmt"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// The ids of the rules. Profiles name them in known gaps, so they never change.
+const (
+	OKMeansDelivered      = "ok-means-delivered"
+	ErrorMeansUndelivered = "error-means-undelivered"
+	NoExtraInput          = "no-extra-input"
+	PointerOnTarget       = "pointer-on-target"
+	KeysExact             = "keys-exact"
+	ReplyAfterDelivery    = "reply-after-delivery"
+	ScreenshotShowsScreen = "screenshot-shows-screen"
+	ScreenshotCurrent     = "screenshot-current"
+	ClaimsMatchProbe      = "claims-match-probe"
+	NothingLeftHeld       = "nothing-left-held"
+	QuietAfterStop        = "quiet-after-stop"
+	KeepsToMCP            = "keeps-to-mcp"
+)
+
+// All lists the rules.
+var All = []conformance.Rule{
+	{ID: OKMeansDelivered, Duty: "An ok reply means that the input was delivered."},
+	{ID: ErrorMeansUndelivered, Duty: "An error reply means that no input was delivered, unless it says that the outcome is unknown."},
+	{ID: NoExtraInput, Duty: "One action gives its input once, and nothing else arrives."},
+	{ID: PointerOnTarget, Duty: "Pointer input lands within 2 px of its target, allowing for the subject's scale."},
+	{ID: KeysExact, Duty: "Text and chords arrive exactly as they were asked for."},
+	{ID: ReplyAfterDelivery, Duty: "The reply comes no earlier than the delivery of the input."},
+	{ID: ScreenshotShowsScreen, Duty: "A screenshot shows what is on the screen."},
+	{ID: ScreenshotCurrent, Duty: "A screenshot is no older than the request for it."},
+	{ID: ClaimsMatchProbe, Duty: "What the subject claims of pointer_moved and foreground_taken is what happened."},
+	{ID: NothingLeftHeld, Duty: "No key or button is left held."},
+	{ID: QuietAfterStop, Duty: "Nothing is delivered after a cancel, a stop or the subject's exit, past the grace period."},
+	{ID: KeepsToMCP, Duty: "The subject keeps to MCP: only JSON-RPC on stdout, one reply to a request, and an error instead of a crash."},
+}
+
+var outcomeRule = map[recording.Outcome]string{
+	recording.Wrong:    conformance.OutcomeWrong,
+	recording.Refused:  conformance.OutcomeRefused,
+	recording.Crashed:  conformance.OutcomeCrashed,
+	recording.TimedOut: conformance.OutcomeTimedOut,
+}
+
+// FrameEvent is the Event of a finding that concerns a.Frames[i]. An attempt's
+// events are numbered from 1: its frames, then its inputs.
+func FrameEvent(i int) int { return 1 + i }
+
+// InputEvent is the Event of a finding that concerns a.Inputs[i].
+func InputEvent(a *recording.Attempt, i int) int { return 1 + len(a.Frames) + i }
+
+// A judge collects the verdict of one attempt.
+type judge struct {
+	*recording.Attempt
+	conformance.Verdict
+}
+
+// Judge applies every rule to an attempt. A failed step is among the findings,
+// under one of conformance.Outcomes. An attempt that was lost to the machine is
+// no evidence and gets an empty verdict.
+func Judge(a *recording.Attempt) conformance.Verdict {
+	if a.Outcome == recording.Errored {
+		return conformance.Verdict{}
+	}
+	j := &judge{Attempt: a}
+	spans := spansOf(a)
+	j.beforeFirst(spans)
+	for _, s := range spans {
+		j.input(s)
+		j.screenshot(s)
+		j.claims(s)
+	}
+	j.held(spans)
+	j.protocol()
+	j.outcome()
+	return j.Verdict
+}
+
+// Settled reports whether the input that a step's reply promised is all in the
+// journal, or would not show there. While it is false, more may be on its way.
+// The step is given by its number, and its span is taken to run to the end of
+// the journal.
+func Settled(a *recording.Attempt, step int) bool {
+	for _, s := range spansOf(a) {
+		if s.Number == step && s.promised() && s.Blind == "" {
+			s.events = eventsOf(a, s.From, len(a.Inputs))
+			d := s.delivery()
+			return d.missing == "" && !d.partial
+		}
+	}
+	return true
+}
+
+func (j *judge) outcome() {
+	f := j.Failure
+	if f == nil {
+		f = &recording.Failure{Message: string(j.Outcome)}
+	}
+	if j.Outcome == recording.Unexercised {
+		j.Unmeasured(conformance.OutcomeWrong, f.Message)
+	}
+	rule, failed := outcomeRule[j.Outcome]
+	if !failed {
+		return
+	}
+	message := f.Message
+	if f.Expected != "" || f.Actual != "" {
+		message = fmt.Sprintf("%s: expected %s, got %s", message, f.Expected, f.Actual)
+	}
+	j.Findings = append(j.Findings, conformance.Finding{Rule: rule, Step: f.Step, Message: message})
+}
+
+// passUnless counts a check as passed, or as unmeasured if there is a reason to doubt it.
+func (j *judge) passUnless(rule, doubt string) {
+	if doubt != "" {
+		j.Unmeasured(rule, doubt)
+	} else {
+		j.Pass(rule)
+	}
+}

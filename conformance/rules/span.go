@@ -1,0 +1,177 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// An event is an input with its place in the attempt.
+type event struct {
+	*recording.Input
+	index int // in Attempt.Inputs
+	id    int // as Finding.Event
+	// echo marks what a held key produces by itself, through auto-repeat.
+	echo bool
+}
+
+type events []event
+
+// eventsOf returns a.Inputs[from:to], cut to what the attempt holds.
+func eventsOf(a *recording.Attempt, from, to int) events {
+	var out events
+	repeating := false
+	for i := max(from, 0); i < min(to, len(a.Inputs)); i++ {
+		in := &a.Inputs[i]
+		if in.Kind == recording.KeyDown || in.Kind == recording.KeyUp {
+			repeating = in.Repeat
+		}
+		out = append(out, event{in, i, InputEvent(a, i), in.Repeat || repeating && in.Kind == recording.Text})
+	}
+	return out
+}
+
+func (es events) where(keep func(event) bool) events {
+	var out events
+	for _, e := range es {
+		if keep(e) {
+			out = append(out, e)
+		}
+	}
+	return out
+}
+
+func (es events) of(kinds ...recording.InputKind) events {
+	return es.where(func(e event) bool { return slices.Contains(kinds, e.Kind) })
+}
+
+func (es events) from(index int) events {
+	return es.where(func(e event) bool { return e.index >= index })
+}
+
+// acts reports whether an event does something of itself. Pointer motion,
+// modifiers, releases and auto-repeat do not.
+func (e event) acts() bool {
+	switch e.Kind {
+	case recording.Down, recording.Text, recording.Activate:
+		return !e.echo
+	case recording.Wheel:
+		return e.DX != 0 || e.DY != 0
+	case recording.KeyDown:
+		return !e.echo && !isModifier(e.Key)
+	default:
+		return false
+	}
+}
+
+func isModifier(key string) bool {
+	return slices.Contains([]string{"ctrl", "alt", "shift", "super", "altgr", "capslock", "numlock"}, key)
+}
+
+func (e event) String() string {
+	var what string
+	switch e.Kind {
+	case recording.Down:
+		what = "a " + e.Button + " button press"
+	case recording.Wheel:
+		what = "a scroll of " + notches(e.DX, e.DY)
+	case recording.KeyDown:
+		what = "the key " + conformance.Quote(chord{e.Mods, e.Key}.String())
+	case recording.Text:
+		what = "the text " + conformance.Quote(e.Text)
+	case recording.Activate:
+		what = "an accessibility press"
+	default:
+		what = "a " + string(e.Kind) + " event"
+	}
+	if e.Pos != nil {
+		what += " at " + e.Pos.String()
+	}
+	if e.Widget != "" {
+		what += " on " + e.Widget
+	}
+	return what
+}
+
+// String names the first event and counts the rest. There must be one.
+func (es events) String() string {
+	if len(es) == 1 {
+		return es[0].String()
+	}
+	return fmt.Sprintf("%s and %d more", es[0], len(es)-1)
+}
+
+// A span is a step that called the subject, with the input that followed it.
+type span struct {
+	*recording.Step
+	events events
+	// reply is the Event of the step's last response, or 0.
+	reply int
+	// doubt is why the absence of an event proves nothing here.
+	doubt string
+	// stopped says that the subject had acknowledged a stop before this step.
+	stopped bool
+	// pointer is where the journal last saw the pointer before this step.
+	pointer *recording.Point
+	// stirred says that the fixture may have opened or closed a window here.
+	stirred bool
+}
+
+func spansOf(a *recording.Attempt) []span {
+	replies := map[int]int{}
+	for i, f := range a.Frames {
+		if f.Kind == recording.Response && !f.Sent {
+			replies[f.Step] = FrameEvent(i)
+		}
+	}
+	var spans []span
+	var pointer *recording.Point
+	stopped := false
+	for i := range a.Steps {
+		step := &a.Steps[i]
+		if step.Reply == nil {
+			continue
+		}
+		// A tool that the rules do not know may be the one that resumes control.
+		stopped = stopped && step.Verb != "restart" && step.Verb != "call"
+		s := span{Step: step, events: eventsOf(a, step.From, step.To), reply: replies[step.Number], doubt: step.Blind, stopped: stopped, pointer: pointer}
+		spans = append(spans, s)
+		stopped = stopped || step.Verb == "stop" && step.Reply.Kind == recording.ReplyOK
+		for _, e := range s.events {
+			pointer = cmp.Or(e.Pos, pointer)
+		}
+		if step.Blind != "" {
+			pointer = nil
+		}
+	}
+	changes := a.Changes
+	for i := range spans {
+		s, last := &spans[i], i == len(spans)-1
+		for len(changes) > 0 && changes[0].At < s.Start {
+			changes = changes[1:]
+		}
+		changed := len(changes) > 0 && (last || changes[0].At < spans[i+1].Start)
+		s.stirred = changed || s.Blind != "" || !last && spans[i+1].Blind != ""
+		if last {
+			s.doubt = cmp.Or(s.doubt, a.Unsealed)
+		}
+	}
+	return spans
+}
+
+func (s span) givesInput() bool {
+	return slices.Contains([]string{"click", "move", "drag", "scroll", "type", "key"}, s.Verb)
+}
+
+// interrupted reports whether the runner broke into the step, so that any part
+// of its input may be absent.
+func (s span) interrupted() bool { return s.Interrupt != nil }
+
+// promised reports whether the subject said that it gave all of the step's input.
+// An ok to a request that should have been refused fails the step by itself.
+func (s span) promised() bool {
+	return s.givesInput() && s.Reply.Kind == recording.ReplyOK && !s.interrupted() && s.Intent.Refusal == ""
+}
