@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# cluster.sh DIR, inside private namespaces, starts a single-node cluster and returns once its node
+# is ready. It writes DIR/admin.yaml, a kubeconfig. Images go in with ctr; "pause" names the sandbox's.
+set -euo pipefail
+[ -n "${ORCH_TEST_PRIVATE:-}" ] || { echo "this changes mounts and networks; only the tests run it" >&2; exit 2; }
+cd "$1"
+
+# Docker's socket is carried over into the private /run.
+touch docker.sock
+mount --bind /run/docker.sock docker.sock
+for place in /run /var/log /var/lib; do mount -t tmpfs tmpfs $place; done
+touch /run/docker.sock
+mount --bind docker.sock /run/docker.sock
+
+# The kubelet insists on these values. It is shown files that hold them, and the kernel's own stay.
+mount --bind -o ro /proc/sys /proc/sys
+for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
+  kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+  file=/run/$(basename "${setting%=*}")
+  echo "${setting#*=}" >"$file"
+  [ ! -e "/proc/sys/${setting%=*}" ] || mount --bind "$file" "/proc/sys/${setting%=*}"
+done
+mount --make-rshared /
+
+node=192.0.2.1
+ip link add node type bridge
+ip address add $node/24 dev node
+ip link set node up
+
+await() {
+  for _ in $(seq 900); do "$@" >/dev/null 2>&1 && return; sleep 0.2; done
+  tail -n 20 ./*.log >&2
+  "$@"
+}
+start() { "$@" >"$1.log" 2>&1 </dev/null & }
+
+mkdir cni
+cat >cni/pods.conflist <<JSON
+{"cniVersion": "0.4.0", "name": "pods", "plugins": [{"type": "ptp", "ipam": {"type": "host-local", "subnet": "198.51.100.0/24"}}]}
+JSON
+cat >containerd.toml <<TOML
+version = 2
+root = "/var/lib/containerd"
+[plugins."io.containerd.internal.v1.opt"]
+path = "/var/lib/containerd/opt"
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "docker.io/library/pause:latest"
+restrict_oom_score_adj = true
+disable_apparmor = true
+[plugins."io.containerd.grpc.v1.cri".cni]
+bin_dir = "/usr/lib/cni"
+conf_dir = "$PWD/cni"
+TOML
+start containerd --config containerd.toml
+start etcd --data-dir /var/lib/etcd --unsafe-no-fsync
+
+token=$(openssl rand -hex 16)
+echo "$token,admin,admin,system:masters" >tokens.csv
+openssl ecparam -genkey -name prime256v1 -noout -out accounts.key
+start kube-apiserver --etcd-servers http://127.0.0.1:2379 --cert-dir certs --advertise-address $node \
+  --token-auth-file tokens.csv --authorization-mode RBAC --service-cluster-ip-range 203.0.113.0/24 \
+  --service-account-issuer https://cluster.test --service-account-key-file accounts.key \
+  --service-account-signing-key-file accounts.key --endpoint-reconciler-type none \
+  --kubelet-preferred-address-types InternalIP
+cat >admin.yaml <<YAML
+{apiVersion: v1, kind: Config, current-context: test,
+ clusters: [{name: test, cluster: {server: "https://$node:6443", certificate-authority: "$PWD/certs/apiserver.crt"}}],
+ users: [{name: admin, user: {token: "$token"}}],
+ contexts: [{name: test, context: {cluster: test, user: admin}}]}
+YAML
+export KUBECONFIG=$PWD/admin.yaml
+await kubectl get --raw /readyz
+
+start kube-controller-manager --kubeconfig admin.yaml --leader-elect=false --secure-port 0 \
+  --controllers job,ttl-after-finished,garbagecollector,serviceaccount,nodelifecycle,resourcequota
+start kube-scheduler --kubeconfig admin.yaml --leader-elect=false --secure-port 0
+cat >kubelet.yaml <<YAML
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
+authorization: {mode: AlwaysAllow}
+cgroupsPerQOS: false
+enforceNodeAllocatable: []
+makeIPTablesUtilChains: false
+localStorageCapacityIsolation: false
+failSwapOn: false
+evictionHard: {memory.available: 1Mi}
+imageGCHighThresholdPercent: 100
+featureGates: {KubeletInUserNamespace: true}
+YAML
+start kubelet --config kubelet.yaml --kubeconfig admin.yaml --hostname-override node --node-ip $node
+await kubectl wait --for condition=Ready node/node --timeout 1s
+await kubectl get serviceaccount default
