@@ -1,0 +1,66 @@
+package desktop
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"fmt"
+	"math"
+
+	"orch/drivers/x11"
+	"orch/fault"
+)
+
+//go:embed openbox.xml
+var openboxConfig []byte
+
+func init() { sessions["xvfb"] = startXvfb }
+
+func startXvfb(ctx context.Context, p *Private, spec Spec) error {
+	if spec.Scale != math.Trunc(spec.Scale) || spec.Scale < 1 {
+		return fault.User("xvfb cannot have a scale of %g", spec.Scale).Hint("Use a whole number, or the sway surface.")
+	}
+	cookie := make([]byte, 16)
+	_, _ = rand.Read(cookie) // never fails
+	authority, err := p.write("Xauthority", x11.Authority(cookie))
+	if err != nil {
+		return err
+	}
+	config, err := p.write("openbox.xml", openboxConfig)
+	if err != nil {
+		return err
+	}
+	scale := int(spec.Scale)
+	// Nothing here draws with GLX, and loading Mesa for it is most of the server's start.
+	display, err := p.runAnnounced(p.command("Xvfb", "-displayfd", "3", "-auth", authority, "-nolisten", "tcp", "-noreset",
+		"-screen", "0", fmt.Sprintf("%dx%dx24", spec.Width*scale, spec.Height*scale), "-dpi", fmt.Sprint(96*scale),
+		"-s", "0", "-extension", "GLX"), "xvfb")
+	if err != nil {
+		return err
+	}
+	enableAccessibility, err := p.startBus()
+	if err != nil {
+		return err
+	}
+	number, err := display(ctx)
+	if err != nil {
+		return err
+	}
+	p.Env = append(p.Env, "DISPLAY=:"+number, "XAUTHORITY="+authority, "XDG_SESSION_TYPE=x11",
+		"WAYLAND_DISPLAY=", "SWAYSOCK=", "XDG_CURRENT_DESKTOP=", "SESSION_MANAGER=")
+	conn, err := x11.Connect(ctx, p.Env)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := conn.Furnish(ctx, spec.Scale); err != nil {
+		return err
+	}
+	if err := p.run(p.command("openbox", "--sm-disable", "--config-file", config), "openbox"); err != nil {
+		return err
+	}
+	if err := enableAccessibility(ctx); err != nil {
+		return err
+	}
+	return conn.AwaitManager(ctx)
+}

@@ -1,0 +1,168 @@
+package x11
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jezek/xgb/xproto"
+
+	"orch/drivers"
+	"orch/fault"
+	"orch/recording"
+)
+
+const (
+	dotsPerInch = 96 // at scale 1
+	// noDisplay is beyond the numbers that a server can listen on by TCP, so that no fallback reaches one.
+	noDisplay = ":64999"
+)
+
+var xftDPI = regexp.MustCompile(`(?m)^Xft\.dpi:\s*([0-9.]+)`)
+
+// Driver drives one X display.
+type Driver struct {
+	*Conn
+	env     []string
+	desktop recording.Desktop
+	host    *Host
+	keymap  keymapGuard
+}
+
+var _ interface {
+	drivers.Driver
+	drivers.Keyboard
+	drivers.Blinder
+} = (*Driver)(nil)
+
+// Join measures the display that env, added to this process's environment, names.
+func Join(ctx context.Context, env []string, isolated bool) (*Driver, error) {
+	c, err := Connect(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	d := &Driver{Conn: c, env: env}
+	if d.desktop, err = get(ctx, c.measure); err == nil {
+		d.desktop.Isolated = isolated
+		err = do(ctx, d.rememberKeymap)
+	}
+	if err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	d.host = JoinHost(ctx, env)
+	return d, nil
+}
+
+// Furnish readies a server that has just started, before any other client connects.
+func (c *Conn) Furnish(ctx context.Context, scale float64) error {
+	return do(ctx, func() error {
+		c.setRootText(xproto.AtomResourceManager, fmt.Sprintf("Xft.dpi:\t%g\n", dotsPerInch*scale))
+		digest, err := c.keymapDigest()
+		if err != nil {
+			return err
+		}
+		return c.setRootText(c.atoms[cleanKeymapProperty], digest).Check()
+	})
+}
+
+func (c *Conn) setRootText(name xproto.Atom, text string) xproto.ChangePropertyCookie {
+	return xproto.ChangePropertyChecked(c.x, xproto.PropModeReplace, c.root, name, xproto.AtomString, 8, uint32(len(text)), []byte(text))
+}
+
+func (c *Conn) measure() (recording.Desktop, error) {
+	d := recording.Desktop{OS: runtime.GOOS, Arch: runtime.GOARCH, Session: "x11", Scale: 1}
+	name, managed, err := c.manager()
+	if err != nil {
+		return d, err
+	}
+	if !managed {
+		return d, fault.Machine("no window manager is running on the X display").Hint("Start one that follows EWMH, such as openbox.")
+	}
+	d.WindowManager = name
+	screen, err := c.area(c.root)
+	if err != nil {
+		return d, err
+	}
+	d.Width, d.Height = int(screen.W), int(screen.H)
+	resources, err := c.property(c.root, xproto.AtomResourceManager)
+	if err != nil {
+		return d, err
+	}
+	if match := xftDPI.FindSubmatch(resources); match != nil {
+		if dpi, err := strconv.ParseFloat(string(match[1]), 64); err == nil && dpi > 0 {
+			d.Scale = dpi / dotsPerInch
+		}
+	}
+	devices, err := c.devices()
+	if slices.ContainsFunc(devices, func(d device) bool { return strings.HasPrefix(d.name, "Xvfb ") }) {
+		d.Session = "xvfb"
+	}
+	d.Versions = map[string]string{"x_server": fmt.Sprintf("%s %d", c.setup.Vendor, c.setup.ReleaseNumber)}
+	return d, err
+}
+
+// Describe is what Join measured.
+func (d *Driver) Describe() recording.Desktop { return d.desktop }
+
+// Env puts a program on this display.
+func (d *Driver) Env() []string { return slices.Clone(d.env) }
+
+// NoDisplayEnv names a display and a bus that do not exist.
+func (d *Driver) NoDisplayEnv() []string {
+	return []string{"DISPLAY=" + noDisplay, "WAYLAND_DISPLAY=", "DBUS_SESSION_BUS_ADDRESS=unix:path=/nonexistent/bus"}
+}
+
+// Check returns an error if the server or its window manager is gone, or the screen has changed.
+func (d *Driver) Check(ctx context.Context) error {
+	now, err := get(ctx, d.measure)
+	if err != nil {
+		return fmt.Errorf("check the X display: %w", err)
+	}
+	if was := d.desktop; now.Width != was.Width || now.Height != was.Height || now.Scale != was.Scale {
+		return fault.Machine("the screen changed from %dx%d at scale %g to %dx%d at scale %g",
+			was.Width, was.Height, was.Scale, now.Width, now.Height, now.Scale).Hint("Run again, and leave the display settings alone meanwhile.")
+	}
+	return nil
+}
+
+// Capture returns part of the screen. What lies beyond its edges is black.
+func (d *Driver) Capture(ctx context.Context, area image.Rectangle) (*image.RGBA, error) {
+	picture := image.NewRGBA(area)
+	for i := 3; i < len(picture.Pix); i += 4 {
+		picture.Pix[i] = 0xff
+	}
+	seen := area.Intersect(image.Rect(0, 0, d.desktop.Width, d.desktop.Height))
+	if seen.Empty() {
+		return picture, nil
+	}
+	reply, err := get(ctx, func() (*xproto.GetImageReply, error) {
+		return xproto.GetImage(d.x, xproto.ImageFormatZPixmap, xproto.Drawable(d.root),
+			int16(seen.Min.X), int16(seen.Min.Y), uint16(seen.Dx()), uint16(seen.Dy()), ^uint32(0)).Reply()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("capture the screen: %w", err)
+	}
+	stride := 4 * seen.Dx()
+	if reply.Depth != 24 && reply.Depth != 32 || len(reply.Data) != stride*seen.Dy() || d.setup.ImageByteOrder != xproto.ImageOrderLSBFirst {
+		return nil, fault.Machine("cannot read a screen of depth %d", reply.Depth).Hint("Run the X server at depth 24.")
+	}
+	for y := range seen.Dy() {
+		from, to := reply.Data[y*stride:], picture.Pix[picture.PixOffset(seen.Min.X, seen.Min.Y+y):]
+		for i := 0; i < stride; i += 4 {
+			to[i], to[i+1], to[i+2] = from[i+2], from[i+1], from[i]
+		}
+	}
+	return picture, nil
+}
+
+// Close drops the connections and leaves the desktop as it is.
+func (d *Driver) Close() error {
+	d.host.Close()
+	return d.Conn.Close()
+}

@@ -1,0 +1,162 @@
+package x11
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+)
+
+// heldRounds is how many queued presses Flush allows for while a button is really held. A frozen
+// pointer cannot be told from a drag then, as after a click that is followed at once by a press.
+const heldRounds = 4
+
+// Flush returns once the window's program has read all input that the server accepted before the call.
+//
+// A window manager that grabs clicks synchronously freezes the pointer at each press until it has
+// replayed it, and a message to the window would overtake what is queued behind. Each round trip
+// through the manager lets at least one such press pass.
+func (c *Conn) Flush(ctx context.Context, id string) error {
+	for held := 0; held < heldRounds; {
+		state, err := get(ctx, c.pointerFlow)
+		if err != nil {
+			return err
+		}
+		if err := c.throughManager(ctx); err != nil {
+			return err
+		}
+		if state == flowing {
+			break
+		}
+		if state == buttonHeld {
+			held++
+		}
+	}
+	return c.Ping(ctx, id)
+}
+
+type flow int
+
+const (
+	flowing    flow = iota // nothing is queued
+	buttonHeld             // a drag, or a press that is frozen
+	frozen                 // clients still see a button down that its device has let go of
+)
+
+func (c *Conn) pointerFlow() (flow, error) {
+	devices, err := c.devices()
+	if err != nil {
+		return flowing, err
+	}
+	var seen, real uint32
+	for _, d := range devices {
+		if d.master {
+			seen |= d.buttons
+		} else {
+			real |= d.buttons
+		}
+	}
+	switch {
+	case seen == 0:
+		return flowing, nil
+	case seen&^real == 0:
+		return buttonHeld, nil
+	}
+	// Only a grab can freeze. Trying for one on an unmapped window tells whether there is any, and has no effect.
+	grab, err := xproto.GrabPointer(c.x, false, c.own, 0, xproto.GrabModeAsync, xproto.GrabModeAsync, 0, 0, xproto.TimeCurrentTime).Reply()
+	if err != nil || grab.Status == xproto.GrabStatusNotViewable {
+		return flowing, err
+	}
+	return frozen, nil
+}
+
+// throughManager returns once the window manager has handled all that it was sent before. It moves
+// our unmapped window, a request that the server redirects to the manager.
+func (c *Conn) throughManager(ctx context.Context) error {
+	select {
+	case c.managerTurn <- struct{}{}:
+		defer func() { <-c.managerTurn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	c.managerStep = c.managerStep%1000 + 1
+	x := c.managerStep
+	hit, stop := c.watch(func(event xgb.Event) bool {
+		e, ok := event.(xproto.ConfigureNotifyEvent)
+		return ok && e.Window == c.own && e.X == x
+	})
+	defer stop()
+	for moved := false; !moved; {
+		// Asking again covers a manager that is starting or has just died.
+		err := do(ctx, func() error {
+			xproto.ConfigureWindow(c.x, c.own, xproto.ConfigWindowX, []uint32{uint32(x)})
+			return nil
+		})
+		if err == nil {
+			moved, err = c.pause(ctx, hit)
+		}
+		if err != nil {
+			return fmt.Errorf("waiting for the window manager: %w", err)
+		}
+	}
+	return nil
+}
+
+// Ping returns once a window's program has answered _NET_WM_PING, and so has read the events before it.
+func (c *Conn) Ping(ctx context.Context, id string) error {
+	w, err := parseID(id)
+	if err != nil {
+		return err
+	}
+	protocols, ping, token := c.atoms["WM_PROTOCOLS"], uint32(c.atoms["_NET_WM_PING"]), rand.Uint32()
+	hit, stop := c.watch(func(event xgb.Event) bool {
+		e, ok := event.(xproto.ClientMessageEvent)
+		return ok && e.Type == protocols && e.Data.Data32[0] == ping && e.Data.Data32[1] == token
+	})
+	defer stop()
+	err = do(ctx, func() error {
+		xproto.SendEvent(c.x, false, w, 0, c.message(w, "WM_PROTOCOLS", ping, token, uint32(w)))
+		return nil
+	})
+	for err == nil {
+		var answered bool
+		if answered, err = c.pause(ctx, hit); answered {
+			return nil
+		} else if err == nil {
+			_, err = get(ctx, func() (*xproto.GetGeometryReply, error) { return xproto.GetGeometry(c.x, xproto.Drawable(w)).Reply() })
+		}
+	}
+	return fmt.Errorf("waiting for window %s to read its events: %w", id, err)
+}
+
+// device is one input device, as XInput 2 lists it.
+type device struct {
+	name    string
+	master  bool
+	buttons uint32 // bit n is button n
+}
+
+// devices decodes XIQueryDevice; see XI2proto.h.
+func (c *Conn) devices() ([]device, error) {
+	const queryDevice, masterKeyboard, buttonClass = 48, 2, 1
+	reply, err := c.request("XInputExtension", queryDevice, true, 0, 0, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	devices := make([]device, xgb.Get16(reply[8:]))
+	rest := reply[32:]
+	for i := range devices {
+		use, classes, nameLength := xgb.Get16(rest[2:]), xgb.Get16(rest[6:]), int(xgb.Get16(rest[8:]))
+		devices[i] = device{name: string(rest[12 : 12+nameLength]), master: use <= masterKeyboard}
+		rest = rest[12+xgb.Pad(nameLength):]
+		for range classes {
+			if xgb.Get16(rest) == buttonClass && xgb.Get16(rest[6:]) > 0 {
+				devices[i].buttons = xgb.Get32(rest[8:])
+			}
+			rest = rest[4*int(xgb.Get16(rest[2:])):]
+		}
+	}
+	return devices, nil
+}
