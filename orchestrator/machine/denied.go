@@ -1,0 +1,14 @@
+package machine
+
+import "errors"
+
+// ErrDenied marks a failure to connect that trying again cannot cure and may make worse: rejected
+// credentials, or a machine that is not the one it should be.
+var ErrDenied = errors.New("denied")
+
+// Denied marks err as ErrDenied and keeps its text.
+func Denied(err error) error { return denied{err} }
+
+type denied struct{ error }
+
+func (d denied) Unwrap() []error { return []error{d.error, ErrDenied} }

@@ -1,0 +1,213 @@
+package ssh
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/pkg/sftp"
+	"golang.org/x/crypto/ssh"
+
+	"orch/fault"
+	"orch/orchestrator/machine"
+	"orch/process"
+)
+
+// maxCommands leaves room for sftp within sshd's default of ten sessions a connection.
+const maxCommands = 8
+
+// host is one login to a machine.
+type host struct {
+	client      *ssh.Client
+	destination string
+	name        string // of the folder and the launchd job
+	info        machine.Info
+	files       func() (*sftp.Client, error)
+	slots       chan struct{}
+}
+
+func newHost(client *ssh.Client, destination, name string) *host {
+	h := &host{client: client, destination: destination, name: name, slots: make(chan struct{}, maxCommands)}
+	h.files = sync.OnceValues(func() (*sftp.Client, error) { return sftp.NewClient(client) })
+	return h
+}
+
+func (h *host) Info() machine.Info { return h.info }
+
+func (h *host) Close() error { return h.client.Close() }
+
+func (h *host) Run(ctx context.Context, cmd machine.Command) (int, error) {
+	select {
+	case h.slots <- struct{}{}:
+		defer func() { <-h.slots }()
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	status, err := Run(ctx, h.client, cmd)
+	if err != nil && ctx.Err() == nil {
+		err = h.lost(err)
+	}
+	return status, err
+}
+
+func (h *host) lost(err error) error {
+	return fault.Machine("the link to %s failed: %w", h.destination, err)
+}
+
+// Run is machine.Machine's Run for any client. A program that a signal ended has the status 128 plus the signal.
+func Run(ctx context.Context, client *ssh.Client, cmd machine.Command) (status int, err error) {
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	out := &outputs{fail: abandon}
+	defer out.shut()
+	return await(ctx, func() (int, error) {
+		session, err := client.NewSession()
+		if err != nil {
+			return 0, err
+		}
+		defer func() { _ = session.Close() }()
+		session.Stdout, session.Stderr = out.to(cmd.Stdout), out.to(cmd.Stderr)
+		stdin, err := session.StdinPipe()
+		if err != nil {
+			return 0, err
+		}
+		words := make([]string, len(cmd.Args))
+		for i, arg := range cmd.Args {
+			words[i] = quote(arg)
+		}
+		if err := errors.Join(ctx.Err(), session.Start("exec "+strings.Join(words, " "))); err != nil {
+			return 0, err
+		}
+		// sshd leaves a command running when its channel closes.
+		defer context.AfterFunc(ctx, func() { _ = session.Signal(ssh.SIGTERM); _ = session.Close() })()
+		go func() {
+			if cmd.Stdin != nil {
+				_, _ = io.Copy(stdin, input{cmd.Stdin, abandon})
+			}
+			if ctx.Err() == nil {
+				_ = stdin.Close()
+			}
+		}()
+		err = session.Wait()
+		if exit, ok := errors.AsType[*ssh.ExitError](err); ok {
+			return exit.ExitStatus(), nil
+		}
+		return 0, err
+	})
+}
+
+// await gives a context to a call that takes none. A dead link holds such a call until the keepalive gives up.
+func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
+	var value, zero T
+	if ctx.Err() != nil {
+		return zero, context.Cause(ctx)
+	}
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = call()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return value, err
+		}
+	case <-ctx.Done():
+		// The call gets a moment to tell the other side, since the caller may close the link next.
+		select {
+		case <-done:
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+	return zero, context.Cause(ctx)
+}
+
+// input ends the command when its source fails, so that cut-off input is never taken for whole.
+type input struct {
+	io.Reader
+	fail context.CancelCauseFunc
+}
+
+func (in input) Read(p []byte) (int, error) {
+	n, err := in.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		in.fail(fmt.Errorf("read the command's input: %w", err))
+	}
+	return n, err
+}
+
+// outputs lets one stream write at a time, and none once Run has returned.
+type outputs struct {
+	mu     sync.Mutex
+	closed bool
+	fail   context.CancelCauseFunc
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func (o *outputs) to(w io.Writer) io.Writer {
+	return writerFunc(func(p []byte) (int, error) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if o.closed || w == nil {
+			return len(p), nil
+		}
+		n, err := w.Write(p)
+		if err != nil {
+			o.fail(err)
+		}
+		return n, err
+	})
+}
+
+func (o *outputs) shut() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.closed = true
+}
+
+var (
+	plainWord = regexp.MustCompile(`^[\w./:-]+$`)
+	// fish reads a backslash, and csh an exclamation mark, even between single quotes.
+	unquotable = strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`, `!`, `'\!'`)
+)
+
+// quote makes one word for whichever login shell the user has.
+func quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + unquotable.Replace(word) + "'"
+}
+
+// scriptError is a script that ran and failed.
+type scriptError struct {
+	what, destination, said string
+	status                  int
+}
+
+func (e *scriptError) Error() string {
+	return fmt.Sprintf("%s on %s: %s (status %d)", e.what, e.destination, e.said, e.status)
+}
+
+// script runs a line of sh with args as $1 and on, and returns what it printed.
+func (h *host) script(ctx context.Context, what, line string, args ...string) (string, error) {
+	var stdout bytes.Buffer
+	var stderr process.Tail
+	status, err := h.Run(ctx, machine.Command{
+		Args: append([]string{"/bin/sh", "-c", line, "sh"}, args...), Stdout: &stdout, Stderr: &stderr,
+	})
+	if err == nil && status != 0 {
+		err = &scriptError{what: what, destination: h.destination, said: stderr.String(), status: status}
+	}
+	return stdout.String(), err
+}
