@@ -1,0 +1,153 @@
+package profile
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"orch/userfile"
+)
+
+// commonVariables can be used in every call, beside those that any call saves.
+var commonVariables = strings.Fields("runner dir pid app title")
+
+// verbVariables names the verbs and what each adds.
+var verbVariables = map[string][]string{
+	"screenshot":    nil,
+	"zoom":          strings.Fields("x y w h x2 y2"),
+	"click":         strings.Fields("x y button count strategy"),
+	"move":          strings.Fields("x y"),
+	"drag":          strings.Fields("from_x from_y to_x to_y"),
+	"scroll":        strings.Fields("x y direction amount dx dy"),
+	"type":          strings.Fields("text x y"),
+	"key":           strings.Fields("chord keys key modifiers x y"),
+	"observe":       strings.Fields("label"),
+	"click_element": strings.Fields("label button count strategy"),
+	"count_windows": nil,
+	"wait":          strings.Fields("seconds milliseconds"),
+	"stop":          nil,
+}
+
+// Calls is what one verb takes: a call, or a list of them.
+type Calls []Call
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (c *Calls) UnmarshalYAML(node *yaml.Node) error {
+	return userfile.DecodeNode(asList(node), (*[]Call)(c))
+}
+
+// Call is one tools/call.
+type Call struct {
+	Tool string        `yaml:"tool" json:"tool"`
+	Args userfile.JSON `yaml:"args" json:"args,omitzero"`
+	// When makes the call only if each variable has the value given, or one of a list.
+	When map[string]userfile.JSON `yaml:"when" json:"when,omitempty"`
+	// Save names values of the result: by a path, or by "re:" and a regular expression on its text.
+	Save map[string]string `yaml:"save" json:"save,omitempty"`
+	// Elicit accepts one prompt that the subject raises during this call. Any other is declined.
+	Elicit *Elicit `yaml:"elicit" json:"elicit,omitempty"`
+
+	line int
+}
+
+// Elicit is a prompt that a call expects.
+type Elicit struct {
+	Message Pattern       `yaml:"message" json:"message"`
+	Content userfile.JSON `yaml:"content" json:"content,omitzero"`
+}
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (c *Call) UnmarshalYAML(node *yaml.Node) error {
+	type plain Call
+	if err := userfile.DecodeNode(node, (*plain)(c)); err != nil {
+		return err
+	}
+	c.line = node.Line
+	if _, isObject := c.Args.Value().(map[string]any); c.Args.RawMessage != nil && !isObject {
+		return userfile.At(node, "args must be a mapping of keys to values")
+	}
+	if c.Tool == "" {
+		return userfile.At(node, "a call needs a tool")
+	}
+	if c.Elicit != nil && c.Elicit.Message == "" {
+		return userfile.At(node, "elicit needs the message to accept, as a regular expression")
+	}
+	for name, source := range c.Save {
+		if pattern, isPattern := strings.CutPrefix(source, "re:"); isPattern {
+			if _, err := regexp.Compile(placeholder.ReplaceAllString(pattern, "x")); err != nil {
+				return userfile.At(node, "save %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// variables lists the names that a call depends on.
+func (c Call) variables() []string {
+	names := slices.Sorted(maps.Keys(c.When))
+	for _, text := range append(slices.Sorted(maps.Values(c.Save)), c.Tool, string(c.Args.RawMessage)) {
+		names = append(names, placeholders(text)...)
+	}
+	return names
+}
+
+func (c Call) applies(vars Variables) bool {
+	for name, want := range c.When {
+		value, known := vars[name]
+		if !known {
+			continue // decided when the call is due
+		}
+		options, isList := want.Value().([]any)
+		if !isList {
+			options = []any{want.Value()}
+		}
+		if !slices.ContainsFunc(options, func(option any) bool { return jsonText(option) == jsonText(value) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// Select returns the calls whose conditions hold, as far as vars tells.
+func (c Calls) Select(vars Variables) Calls {
+	return slices.DeleteFunc(slices.Clone(c), func(call Call) bool { return !call.applies(vars) })
+}
+
+// Uses reports whether any call depends on one of the variables.
+func (c Calls) Uses(names ...string) bool {
+	return slices.ContainsFunc(c, func(call Call) bool {
+		return slices.ContainsFunc(call.variables(), func(v string) bool { return slices.Contains(names, v) })
+	})
+}
+
+// Pattern is a regular expression that has been checked.
+type Pattern string
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (p *Pattern) UnmarshalYAML(node *yaml.Node) error {
+	if err := userfile.DecodeNode(node, (*string)(p)); err != nil {
+		return err
+	}
+	if _, err := regexp.Compile(string(*p)); err != nil {
+		return userfile.At(node, "%w", err)
+	}
+	return nil
+}
+
+// Matches reports whether text matches. The empty Pattern matches nothing.
+func (p Pattern) Matches(text string) bool {
+	matched, _ := regexp.MatchString(string(p), text)
+	return p != "" && matched
+}
+
+func jsonText(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // variables hold only plain values
+	return strings.TrimSuffix(b.String(), "\n")
+}

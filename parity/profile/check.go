@@ -1,0 +1,95 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"orch/userfile"
+)
+
+func oneOf(node *yaml.Node, kind, got string, valid ...string) error {
+	if slices.Contains(valid, got) {
+		return nil
+	}
+	return userfile.At(node, "%s", userfile.Unknown(kind, got, valid))
+}
+
+// checkKeys refuses a key of a mapping that is not valid. The mapping may be nil.
+func checkKeys(node *yaml.Node, kind string, valid []string) error {
+	for i := 0; node != nil && i < len(node.Content); i += 2 {
+		if key := node.Content[i]; key.ShortTag() != "!!merge" {
+			if err := oneOf(key, kind, key.Value, valid...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkLayer(node *yaml.Node, own *Profile) error {
+	for i, gap := range own.KnownGaps {
+		if err := gap.Validate(); err != nil {
+			at := node
+			if gaps := child(node, "known_gaps"); gaps != nil {
+				at = gaps.Content[i]
+			}
+			return userfile.At(at, "known_gaps: %w", err)
+		}
+	}
+	return checkKeys(child(node, "platforms"), "platform", platforms)
+}
+
+var debianPackage = regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]+([=:/][\w+.:~-]+)?$`)
+
+func checkSettings(node *yaml.Node, s *Settings) error {
+	at := func(key string) *yaml.Node { return cmp.Or(child(node, key), node) }
+	if s.Timeouts.Start <= 0 || s.Timeouts.Call <= 0 {
+		return userfile.At(at("timeouts"), "timeouts must be more than zero")
+	}
+	if !(s.Scroll.PerNotch > 0 && s.Scroll.PerNotch < 1e6) {
+		return userfile.At(at("scroll"), "per_notch must be more than zero")
+	}
+	for _, name := range s.Image.Packages {
+		if !debianPackage.MatchString(name) {
+			return userfile.At(at("image"), "%q is not the name of a Debian package", name)
+		}
+	}
+	for name := range s.Env {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			return userfile.At(at("env"), "%q is not the name of a variable", name)
+		}
+	}
+	return checkKeys(child(node, "verbs"), "verb", slices.Collect(maps.Keys(verbVariables)))
+}
+
+// checkVariables refuses a ${name} that nothing defines.
+func (s *Settings) checkVariables() error {
+	known := slices.Clone(commonVariables)
+	for _, calls := range append(slices.Collect(maps.Values(s.Verbs)), s.Prelude) {
+		for _, call := range calls {
+			known = slices.AppendSeq(known, maps.Keys(call.Save))
+		}
+	}
+	check := func(calls Calls, valid []string) error {
+		for _, call := range calls {
+			for _, name := range call.variables() {
+				if !slices.Contains(valid, name) {
+					return fmt.Errorf("line %d: %s", call.line, userfile.Unknown("variable", name, valid))
+				}
+			}
+		}
+		return nil
+	}
+	for _, verb := range slices.Sorted(maps.Keys(s.Verbs)) {
+		if err := check(s.Verbs[verb], slices.Concat(known, verbVariables[verb])); err != nil {
+			return err
+		}
+	}
+	return check(s.Prelude, known)
+}

@@ -1,0 +1,212 @@
+package profile
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"orch/fault"
+	"orch/userfile"
+)
+
+//go:embed shipped/*.yaml
+var shipped embed.FS
+
+var platforms = []string{"linux", "darwin", "windows"}
+
+// layer is one file of a chain of extends.
+type layer struct {
+	name string // what errors call it
+	path string // absolute; "" for a shipped profile
+	node *yaml.Node
+}
+
+// push is one item of files, with the folder that it is relative to.
+type push struct{ dir, name string }
+
+// Shipped lists the names of the shipped profiles.
+func Shipped() []string {
+	entries, _ := shipped.ReadDir("shipped")
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = strings.TrimSuffix(e.Name(), ".yaml")
+	}
+	return names
+}
+
+// Load reads a shipped profile or a file, and checks it for every platform. "" is reference.
+func Load(nameOrFile string) (*Profile, error) {
+	layers, err := chain(cmp.Or(nameOrFile, "reference"), "", nil)
+	if err != nil {
+		return nil, err
+	}
+	top := layers[len(layers)-1]
+	var all []Settings
+	for _, goos := range platforms {
+		p, err := merge(layers, goos)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.checkVariables(); err != nil {
+			return nil, userfile.Blame(top.name, err)
+		}
+		// A short secret could be guessed from a digest, and a path to one differs between checkouts.
+		maps.DeleteFunc(p.Env, func(name, value string) bool {
+			return secretName.MatchString(name) || fileReference.MatchString(value)
+		})
+		all = append(all, p.Settings)
+	}
+	if !slices.ContainsFunc(all, func(s Settings) bool { return len(s.Command) > 0 }) {
+		return nil, fault.User("%s has no command", top.name).Hint("Say how the server starts, as in command: [node, server.js]")
+	}
+	p, err := merge(layers, "")
+	if err != nil {
+		return nil, err
+	}
+	p.Digest = userfile.Digest(all)
+	return p, nil
+}
+
+// For returns the profile as it runs on an operating system, with its secrets read.
+func (p *Profile) For(goos string) (*Profile, error) {
+	resolved, err := merge(p.layers, goos)
+	if err != nil {
+		return nil, err
+	}
+	if len(resolved.Command) == 0 {
+		return nil, fault.User("the profile %s has no command for %s", p.Name, goos).Hint("Add one under platforms.")
+	}
+	resolved.Digest, resolved.KnownGaps = p.Digest, p.KnownGaps
+	return resolved, resolved.readSecrets()
+}
+
+// Entries lists the files to push to the subject's working directory, by name.
+func (p *Profile) Entries() ([]userfile.Entry, error) {
+	byName := map[string]userfile.Entry{}
+	for _, item := range p.pushes {
+		entries, err := userfile.List(item.dir, item.name, p.Exclude)
+		if err != nil {
+			return nil, fault.User("the profile %s: files: %w", p.Name, err)
+		}
+		for _, e := range entries {
+			byName[e.Name] = e
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b userfile.Entry) int { return strings.Compare(a.Name, b.Name) }), nil
+}
+
+// chain reads a profile and those that it extends, the base first.
+func chain(name, dir string, below []layer) ([]layer, error) {
+	l := layer{name: name}
+	data, err := shipped.ReadFile("shipped/" + name + ".yaml")
+	if err != nil {
+		if !filepath.IsAbs(name) {
+			l.name = filepath.Join(dir, name)
+		}
+		if l.path, err = filepath.Abs(l.name); err != nil {
+			return nil, err
+		}
+		if data, err = userfile.Read(l.name); errors.Is(err, fs.ErrNotExist) && filepath.Ext(name) == "" {
+			return nil, fault.User("%s", userfile.Unknown("profile", name, Shipped())).
+				Hint("Name a profile's file, or one of: %s. To write one, run: orch init -- COMMAND", strings.Join(Shipped(), ", "))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if l.path != "" && slices.ContainsFunc(below, func(b layer) bool { return b.path == l.path }) {
+		return nil, fault.User("%s extends itself", l.name)
+	}
+	if l.node, err = userfile.Parse(l.name, data); err != nil {
+		return nil, err
+	}
+	var own Profile
+	if err := userfile.DecodeNode(l.node, &own); err != nil {
+		return nil, userfile.Blame(l.name, err)
+	}
+	if err := checkLayer(l.node, &own); err != nil {
+		return nil, userfile.Blame(l.name, err)
+	}
+	layers := append([]layer{l}, below...)
+	if own.Extends == "" {
+		return layers, nil
+	}
+	if layers, err = chain(own.Extends, filepath.Dir(l.name), layers); err != nil {
+		return nil, fault.User("%s: extends: %w", l.name, err)
+	}
+	return layers, nil
+}
+
+// merge decodes each layer over the one before: mappings merge by key, files add up, and all else is replaced.
+func merge(layers []layer, goos string) (*Profile, error) {
+	p := &Profile{layers: layers, Settings: Settings{
+		Timeouts: Timeouts{Start: 20 * time.Second, Call: 20 * time.Second},
+		Space:    Space{Unit: Raster, Origin: Screen},
+		Scroll:   Scroll{PerNotch: 1},
+		Keys:     Keys{Separator: "+"},
+	}}
+	for _, l := range layers {
+		p.Name, p.Path, p.Platforms = strings.TrimSuffix(filepath.Base(l.name), filepath.Ext(l.name)), l.path, nil
+		err := p.apply(l, l.node, p)
+		if override, ok := p.Platforms[goos]; ok && err == nil {
+			err = p.apply(l, &override, &p.Settings)
+		}
+		if err != nil {
+			return nil, userfile.Blame(l.name, err)
+		}
+	}
+	return p, nil
+}
+
+var fileReference = regexp.MustCompile(`\$\{file:([^}]*)\}`)
+
+func (p *Profile) apply(l layer, node *yaml.Node, into any) error {
+	if cmp.Or(child(node, "space"), child(node, "scroll"), child(node, "verbs")) != nil {
+		p.Calibrated = false
+	}
+	files := p.Files
+	p.Files = nil
+	if err := userfile.DecodeNode(node, into); err != nil {
+		return err
+	}
+	for _, name := range p.Files {
+		p.pushes = append(p.pushes, push{filepath.Dir(l.path), name})
+	}
+	p.Files = append(files, p.Files...)
+	if env := child(node, "env"); env != nil {
+		for i := 0; i < len(env.Content); i += 2 {
+			p.anchorFiles(env.Content[i].Value, filepath.Dir(l.path))
+		}
+	}
+	return checkSettings(node, &p.Settings)
+}
+
+// anchorFiles makes the ${file:...} paths in one variable absolute.
+func (p *Profile) anchorFiles(name, dir string) {
+	if value, ok := p.Env[name]; ok {
+		p.Env[name] = fileReference.ReplaceAllStringFunc(value, func(ref string) string {
+			if file := fileReference.FindStringSubmatch(ref)[1]; !filepath.IsAbs(file) {
+				return "${file:" + filepath.Join(dir, file) + "}"
+			}
+			return ref
+		})
+	}
+}
+
+// child is the value of a key in a mapping, or nil.
+func child(node *yaml.Node, key string) *yaml.Node {
+	for i := 0; node != nil && i+1 < len(node.Content); i += 2 {
+		if node.Content[i].Value == key {
+			return userfile.Resolve(node.Content[i+1])
+		}
+	}
+	return nil
+}

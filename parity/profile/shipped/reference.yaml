@@ -1,0 +1,64 @@
+# orch's own server.
+name: reference
+command: ["${runner}", mcp]
+space: raster
+calibrated: true
+guarantees: [raster_bounds, state_ids, stop]
+result:
+  ok: ok
+  code: error.code
+  message: error.message
+  pointer_moved: pointer_moved
+  foreground_taken: foreground_taken
+verbs:
+  screenshot:
+    tool: screenshot
+    save: &raster {raster_id: raster_id, raster_x: points.x, raster_y: points.y, raster_w: points.w, raster_h: points.h}
+  zoom:
+    tool: zoom
+    args: {region: ["${x}", "${y}", "${w}", "${h}"]}
+    save: *raster
+  click:
+    - when: {button: left, count: 1}
+      tool: left_click
+      args: &click
+        target: &point {type: coordinate, x: "${x}", y: "${y}", raster_id: "${raster_id}"}
+        strategy: "${strategy}"
+    - {when: {button: left, count: 2}, tool: double_click, args: *click}
+    - {when: {button: left, count: 3}, tool: triple_click, args: *click}
+    - {when: {button: right, count: 1}, tool: right_click, args: *click}
+    - {when: {button: middle, count: 1}, tool: middle_click, args: *click}
+  move:
+    tool: mouse_move
+    args: {target: *point}
+  drag:
+    tool: left_click_drag
+    args:
+      from_target: {type: coordinate, x: "${from_x}", y: "${from_y}", raster_id: "${raster_id}"}
+      to: {type: coordinate, x: "${to_x}", y: "${to_y}", raster_id: "${raster_id}"}
+  scroll:
+    tool: scroll
+    args: {target: *point, direction: "${direction}", amount: "${amount}"}
+  type:
+    tool: type
+    args: {text: "${text}"}
+  key:
+    tool: key
+    args: {text: "${chord}"}
+  observe:
+    tool: get_app_state
+    args: {app_ref: {pid: "${pid}"}, query: "${label}"}
+    save: {state_id: state_id, element: "elements.#(label==${label}).index"}
+  click_element:
+    tool: left_click
+    args:
+      target: {type: element, state_id: "${state_id}", index: "${element}"}
+      strategy: "${strategy}"
+  count_windows:
+    tool: list_apps
+    save: {windows: "apps.#(pid==${pid}).windowCount"}
+  wait:
+    tool: wait
+    args: {seconds: "${seconds}"}
+  stop:
+    tool: stop_computer_control

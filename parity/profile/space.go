@@ -1,0 +1,81 @@
+package profile
+
+import (
+	"cmp"
+	"math"
+
+	"go.yaml.in/yaml/v3"
+
+	"orch/recording"
+	"orch/userfile"
+)
+
+// The units and origins of a Space.
+const (
+	Raster = "raster" // pixels of the latest image, whatever its size
+	Points = "points"
+	Pixels = "pixels" // of the screen
+
+	Screen = "screen"
+	Window = "window" // the fixture's content
+)
+
+// Space says what a subject's coordinates mean.
+type Space struct {
+	Unit   string `yaml:"unit" json:"unit"`
+	Origin string `yaml:"origin" json:"origin"`
+}
+
+// UnmarshalYAML implements yaml.Unmarshaler. The unit may stand alone.
+func (s *Space) UnmarshalYAML(node *yaml.Node) error {
+	type plain Space
+	*s = Space{Unit: cmp.Or(node.Value, Raster), Origin: Screen}
+	if node.Kind != yaml.ScalarNode {
+		if err := userfile.DecodeNode(node, (*plain)(s)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(oneOf(node, "unit", s.Unit, Raster, Points, Pixels), oneOf(node, "origin", s.Origin, Screen, Window))
+}
+
+func (s Space) String() string {
+	if s.Origin == Screen {
+		return s.Unit
+	}
+	return "{unit: " + s.Unit + ", origin: " + s.Origin + "}"
+}
+
+// Grid lays a subject's coordinates over the screen: Area is Columns by Rows of its units.
+type Grid struct {
+	Area          recording.Rect
+	Columns, Rows float64
+}
+
+// Grid returns the grid in force, given the latest raster's and the fixture's place.
+func (s Space) Grid(desktop recording.Desktop, client recording.Rect, raster Grid) Grid {
+	if s.Unit == Raster && raster.Columns > 0 {
+		return raster
+	}
+	area := recording.Rect{W: float64(desktop.Width), H: float64(desktop.Height)}
+	if s.Origin == Window {
+		area = client
+	}
+	if s.Unit == Points {
+		return Grid{area, area.W / desktop.Scale, area.H / desktop.Scale}
+	}
+	return Grid{area, area.W, area.H}
+}
+
+// Unit is the length of one unit in screen pixels.
+func (g Grid) Unit() float64 { return max(g.Area.W/g.Columns, g.Area.H/g.Rows) }
+
+// Cell returns the coordinates of the unit that holds p.
+func (g Grid) Cell(p recording.Point) (x, y int) {
+	const exact = 1e-6 // keeps a point on a unit's edge out of the unit before
+	return int(math.Floor((p.X-g.Area.X)*g.Columns/g.Area.W + exact)), int(math.Floor((p.Y-g.Area.Y)*g.Rows/g.Area.H + exact))
+}
+
+// Point is where coordinates lie on the screen.
+func (g Grid) Point(x, y int) recording.Point {
+	return recording.Point{X: g.Area.X + float64(x)*g.Area.W/g.Columns, Y: g.Area.Y + float64(y)*g.Area.H/g.Rows}
+}
