@@ -1,0 +1,9 @@
+//go:build unix
+
+package local
+
+import "syscall"
+
+const ending = syscall.SIGTERM
+
+func apart() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
