@@ -4,10 +4,7 @@ package relay
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -15,6 +12,9 @@ import (
 	"orch/orchestrator/machine"
 	"orch/process"
 )
+
+// Marker is the file that shows a folder on a user's machine to be orch's. No other folder is used or removed.
+const Marker = ".made-by-orch"
 
 // ErrNobody means that the machine has no graphical session of the user to run in.
 var ErrNobody = errors.New("nobody is logged in")
@@ -24,7 +24,7 @@ type Relay struct {
 	Machine machine.Machine
 	// Start has the session start agent, a command line, and returns without waiting for it.
 	Start func(ctx context.Context, agent []string) error
-	// Explain says what is known about an agent that was started and does not answer.
+	// Explain, if set, says what is known about an agent that was started and does not answer.
 	Explain func(ctx context.Context) string
 
 	starting sync.Mutex
@@ -58,19 +58,12 @@ func (r *Relay) ensure(ctx context.Context, runner string) error {
 		return err
 	}
 	cause, _, _ := strings.Cut(said.String(), "\n")
-	return fault.Machine("the runner did not come up in the graphical session: %s\n%s", cause, r.Explain(ctx)).
+	if r.Explain != nil {
+		cause += "\n" + r.Explain(ctx)
+	}
+	return fault.Machine("the runner did not come up in the graphical session: %s", cause).
 		Hint("Look at the machine's screen for a dialog that holds it up, then run the command again.")
 }
 
-var unsafeName = regexp.MustCompile(`[^a-z0-9-]+`)
-
-// Name is a surface's name for its folder, job or task on the machine. Different surfaces have
-// different names, also where the file system ignores case.
-func Name(surface string) string {
-	plain := unsafeName.ReplaceAllString(surface, "-")
-	if plain != surface || len(plain) > 24 || plain == "" {
-		sum := sha256.Sum256([]byte(surface))
-		plain = fmt.Sprintf("%.15s-%x", plain, sum[:4])
-	}
-	return "orch-" + plain
-}
+// Name is what the folder, job or task of the surface with this machine.Settings.ID is called on the machine.
+func Name(id string) string { return "orch-" + strings.TrimPrefix(id, "orch-") }

@@ -43,8 +43,8 @@ type Config struct {
 	// Dial, if set, makes the first connection in place of TCP.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
-	// Surface names the private folder, so that two surfaces on one machine stay apart.
-	Surface string
+	// ID names the private folder, so that two surfaces on one machine stay apart; see machine.Settings.
+	ID string
 	// Dir is the existing folder that holds the private one. It defaults to the home folder.
 	Dir string
 	// Display picks one of several Linux desktops, such as ":1" or "wayland-1".

@@ -2,10 +2,12 @@ package ssh
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -43,25 +45,33 @@ func (h *host) Info() machine.Info { return h.info }
 func (h *host) Close() error { return h.client.Close() }
 
 func (h *host) Run(ctx context.Context, cmd machine.Command) (int, error) {
+	return h.run(ctx, cmd, nil)
+}
+
+func (h *host) RunTerminal(ctx context.Context, cmd machine.Command, sizes <-chan machine.TerminalSize) (int, error) {
+	return h.run(ctx, cmd, sizes)
+}
+
+func (h *host) run(ctx context.Context, cmd machine.Command, sizes <-chan machine.TerminalSize) (int, error) {
 	select {
 	case h.slots <- struct{}{}:
 		defer func() { <-h.slots }()
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	status, err := Run(ctx, h.client, cmd)
+	status, err := run(ctx, h.client, cmd, sizes)
 	if err != nil && ctx.Err() == nil {
-		err = h.lost(err)
+		err = fault.Machine("the link to %s failed: %w", h.destination, err)
 	}
 	return status, err
 }
 
-func (h *host) lost(err error) error {
-	return fault.Machine("the link to %s failed: %w", h.destination, err)
+// Run is machine.Machine's Run for any client. A program that a signal ended has the status 128 plus the signal.
+func Run(ctx context.Context, client *ssh.Client, cmd machine.Command) (int, error) {
+	return run(ctx, client, cmd, nil)
 }
 
-// Run is machine.Machine's Run for any client. A program that a signal ended has the status 128 plus the signal.
-func Run(ctx context.Context, client *ssh.Client, cmd machine.Command) (status int, err error) {
+func run(ctx context.Context, client *ssh.Client, cmd machine.Command, sizes <-chan machine.TerminalSize) (int, error) {
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
 	out := &outputs{fail: abandon}
@@ -76,6 +86,11 @@ func Run(ctx context.Context, client *ssh.Client, cmd machine.Command) (status i
 		stdin, err := session.StdinPipe()
 		if err != nil {
 			return 0, err
+		}
+		if sizes != nil {
+			if err := attachTerminal(ctx, session, sizes); err != nil {
+				return 0, err
+			}
 		}
 		words := make([]string, len(cmd.Args))
 		for i, arg := range cmd.Args {
@@ -100,6 +115,27 @@ func Run(ctx context.Context, client *ssh.Client, cmd machine.Command) (status i
 		}
 		return 0, err
 	})
+}
+
+func attachTerminal(ctx context.Context, session *ssh.Session, sizes <-chan machine.TerminalSize) error {
+	size := <-sizes
+	if err := session.RequestPty(cmp.Or(os.Getenv("TERM"), "xterm"), size.Rows, size.Columns, nil); err != nil {
+		return err
+	}
+	go func() {
+		for {
+			select {
+			case size, open := <-sizes:
+				if !open {
+					return
+				}
+				_ = session.WindowChange(size.Rows, size.Columns)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return nil
 }
 
 // await gives a context to a call that takes none. A dead link holds such a call until the keepalive gives up.

@@ -16,22 +16,19 @@ type Provider struct{ dialer dialer }
 // New returns a provider. It does not connect yet.
 func New(c Config) *Provider { return &Provider{dialer{Config: c, terminal: openTerminal}} }
 
-// marker is the file that shows a folder to be orch's. Nothing without it is used or removed.
-const marker = ".made-by-orch"
-
 // survey prints, on its last lines, what the machine is and whether the folder $2 in $1 is orch's.
 // It makes the folder first if $3 is "make".
 const survey = `cd && cd -- "$1" || exit; root=${PWD%/}/$2; state=absent; ` +
 	`if [ "$3" = make ]; then [ -e "$root" ] || mkdir -m 700 "$root" || [ -d "$root" ] || exit; fi; ` +
 	`if [ -L "$root" ]; then state=foreign; elif [ -e "$root" ]; then state=foreign; ` +
 	`if [ -d "$root" ] && [ -O "$root" ]; then ` +
-	`if [ -f "$root/` + marker + `" ]; then state=ours; elif [ -z "$(ls -A "$root")" ]; then ` +
-	`chmod 700 "$root" && : >"$root/` + marker + `" && state=ours || exit; fi; fi; fi; ` +
+	`if [ -f "$root/` + relay.Marker + `" ]; then state=ours; elif [ -z "$(ls -A "$root")" ]; then ` +
+	`chmod 700 "$root" && : >"$root/` + relay.Marker + `" && state=ours || exit; fi; fi; fi; ` +
 	`echo; uname -sm; printf '%s\n' "$state" "$root"`
 
 // erase removes the folder $1, the marker last, so that an interrupted removal can be finished.
 const erase = `cd -- "$1" && { chmod -R u+rwX . 2>/dev/null; ` +
-	`find . -mindepth 1 -maxdepth 1 ! -name ` + marker + ` -exec rm -rf -- {} + ; } && rm -f ` + marker + ` && cd / && rmdir -- "$1"`
+	`find . -mindepth 1 -maxdepth 1 ! -name ` + relay.Marker + ` -exec rm -rf -- {} + ; } && rm -f ` + relay.Marker + ` && cd / && rmdir -- "$1"`
 
 // Up makes the private folder.
 func (p *Provider) Up(ctx context.Context, _ machine.Request) (machine.Machine, error) {
@@ -77,7 +74,7 @@ func (p *Provider) connect(ctx context.Context, mode string) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := newHost(client, p.dialer.Host, relay.Name(p.dialer.Surface))
+	h := newHost(client, p.dialer.Host, relay.Name(p.dialer.ID))
 	if err := h.survey(ctx, p.dialer.Dir, mode); err != nil {
 		_ = h.Close()
 		return nil, err

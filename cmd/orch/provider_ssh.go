@@ -1,0 +1,10 @@
+package main
+
+import (
+	"orch/orchestrator"
+	"orch/orchestrator/ssh"
+)
+
+func init() {
+	kinds = append(kinds, orchestrator.Kind{Name: "ssh", New: ssh.FromSettings, FromURL: ssh.FromURL})
+}

@@ -1,0 +1,10 @@
+package main
+
+import (
+	"orch/orchestrator"
+	"orch/orchestrator/winrm"
+)
+
+func init() {
+	kinds = append(kinds, orchestrator.Kind{Name: "winrm", New: winrm.FromSettings, FromURL: winrm.FromURL})
+}

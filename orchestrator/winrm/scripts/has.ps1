@@ -1,0 +1,1 @@
+Reply @{ found = Test-Path -LiteralPath "$root\$path" }
