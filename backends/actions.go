@@ -119,6 +119,9 @@ func (s *session) click(ctx context.Context, a clickArgs, b Button, count int) (
 	default:
 		return nil, Errorf(InvalidArguments, "strategy must be auto, event or a11y")
 	}
+	if b == Left && s.held {
+		return nil, Errorf(InvalidArguments, "the left button is down; call left_mouse_up first")
+	}
 	return s.actAt(ctx, a.Target, func() error { return s.backend.Click(ctx, b, count) })
 }
 
@@ -138,6 +141,14 @@ func (s *session) move(ctx context.Context, a moveArgs) (object, error) {
 	return s.actAt(ctx, a.Target)
 }
 
+func (s *session) mouseDown(ctx context.Context, _ struct{}) (object, error) {
+	return s.act(ctx, func() error { return s.hold(ctx) })
+}
+
+func (s *session) mouseUp(ctx context.Context, _ struct{}) (object, error) {
+	return s.act(ctx, s.release)
+}
+
 type dragArgs struct {
 	From target `json:"from_target"`
 	To   target `json:"to"`
@@ -153,10 +164,10 @@ func (s *session) drag(ctx context.Context, a dragArgs) (object, error) {
 		return nil, err
 	}
 	return s.act(ctx, func() error { return s.backend.Move(ctx, from) }, func() error {
-		if err := s.backend.Hold(ctx, true); err != nil {
+		if err := s.hold(ctx); err != nil {
 			return err
 		}
-		err := errors.Join(s.carry(ctx, from, to), s.backend.Hold(context.WithoutCancel(ctx), false))
+		err := errors.Join(s.carry(ctx, from, to), s.release())
 		if err != nil {
 			return partial(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -17,6 +18,7 @@ import (
 const (
 	maxRequest = 4 << 20
 	maxQueued  = 256
+	exitGrace  = 3 * time.Second
 )
 
 // protocols are the revisions of MCP that the server speaks, newest first.
@@ -36,7 +38,7 @@ type call struct {
 	id     json.RawMessage
 	tool   *tool
 	args   json.RawMessage
-	ctx    context.Context //nolint:containedctx // it travels through the queue with its call
+	ctx    context.Context
 	cancel context.CancelCauseFunc
 }
 
@@ -46,6 +48,7 @@ type server struct {
 	version string
 	session *session
 	queue   chan *call
+	letGo   chan struct{} // a cancellation asks for a button that an earlier call left down
 
 	writing sync.Mutex
 	out     io.Writer
@@ -63,21 +66,35 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string, ope
 	defer hangUp(nil)
 	s := &server{
 		version: version, session: &session{open: open}, queue: make(chan *call, maxQueued),
-		out: out, hangUp: hangUp, pending: map[*call]struct{}{},
+		letGo: make(chan struct{}, 1), out: out, hangUp: hangUp, pending: map[*call]struct{}{},
 	}
 	go func() { hangUp(s.read(serving, in)) }()
+	closed := make(chan error, 1)
+	go func() { closed <- s.work(serving) }()
+	<-serving.Done()
+	err := context.Cause(serving)
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	select {
+	case closeErr := <-closed:
+		return errors.Join(err, closeErr)
+	case <-time.After(exitGrace):
+		return errors.Join(err, errors.New("the last call has not ended; the display or the client is not reading"))
+	}
+}
+
+func (s *server) work(ctx context.Context) error {
 	// Joining now overlaps with the client's handshake. A failure is reported by the first call.
-	_ = s.session.join(serving)
+	_ = s.session.join(ctx)
 	for {
 		select {
 		case c := <-s.queue:
 			s.run(c)
-		case <-serving.Done():
-			err := context.Cause(serving)
-			if ctx.Err() != nil || errors.Is(err, io.EOF) {
-				err = nil
-			}
-			return errors.Join(err, s.session.close())
+		case <-s.letGo:
+			_ = s.session.release() // Nobody is waiting for an answer, and it is tried again on close.
+		case <-ctx.Done():
+			return s.session.close()
 		}
 	}
 }
@@ -119,6 +136,10 @@ func (s *server) dispatch(ctx context.Context, r request) {
 	switch {
 	case r.Method == "notifications/cancelled":
 		s.interrupt(errCancelled, func(c *call) bool { return bytes.Equal(c.id, p.RequestID) })
+		select {
+		case s.letGo <- struct{}{}:
+		default:
+		}
 	case r.ID == nil || r.Method == "": // another notification, or a reply
 	case err != nil:
 		s.refuse(r.ID, mcp.INVALID_PARAMS, err.Error())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 )
@@ -16,6 +17,7 @@ type object = map[string]any
 type session struct {
 	open    Opener
 	backend Backend
+	held    bool    // the left button
 	raster  *raster // the latest
 	states  []state // the latest few
 }
@@ -36,7 +38,28 @@ func (s *session) close() error {
 	if s.backend == nil {
 		return nil
 	}
-	return s.backend.Close()
+	return errors.Join(s.release(), s.backend.Close())
+}
+
+// hold presses the left button unless it is down.
+func (s *session) hold(ctx context.Context) error {
+	if s.held {
+		return nil
+	}
+	err := s.backend.Hold(ctx, true)
+	_, refused := errors.AsType[*Error](err)
+	s.held = !refused
+	return err
+}
+
+// release lets go of the left button if it is down. Nothing cancels it.
+func (s *session) release() error {
+	if !s.held {
+		return nil
+	}
+	err := s.backend.Hold(context.Background(), false)
+	s.held = err != nil
+	return err
 }
 
 func (s *session) call(ctx context.Context, t *tool, args json.RawMessage) (object, error) {

@@ -59,6 +59,8 @@ var tools = []tool{
 		properties: `"from_target":` + targetSchema + `,"to":` + targetSchema,
 		required:   []string{"from_target", "to"}, run: with((*session).drag),
 	},
+	{name: "left_mouse_down", help: "Press the left button at the pointer and keep it down.", acts: true, run: with((*session).mouseDown)},
+	{name: "left_mouse_up", help: "Release the left button.", acts: true, run: with((*session).mouseUp)},
 	{
 		name: "scroll", help: "Turn the wheel over a target.", acts: true,
 		properties: targetProperty + `,"direction":{"type":"string","enum":["up","down","left","right"]},` +
@@ -88,14 +90,16 @@ var tools = []tool{
 	{name: "request_access", help: "Check that the desktop can be seen and controlled, asking for permission if need be.", run: with((*session).requestAccess)},
 	{
 		name: stopTool, help: "End the running action and refuse all later ones until the server is restarted.", offline: true,
-		run: func(*session, context.Context, json.RawMessage) (object, error) { return object{"stopped": true}, nil },
+		run: func(s *session, _ context.Context, _ json.RawMessage) (object, error) {
+			return object{"stopped": true}, s.release()
+		},
 	},
 }
 
 func describeTools() []mcp.Tool {
 	described := make([]mcp.Tool, len(tools))
 	for i, t := range tools {
-		required, _ := json.Marshal(append([]string{}, t.required...)) //nolint:errchkjson // strings always encode
+		required, _ := json.Marshal(append([]string{}, t.required...)) // Strings always encode.
 		schema := `{"type":"object","properties":{` + t.properties + `},"required":` + string(required) + `,"additionalProperties":false}`
 		described[i] = mcp.NewToolWithRawSchema(t.name, t.help, json.RawMessage(schema))
 		described[i].Annotations.ReadOnlyHint = new(t.name != stopTool && (!t.acts || t.offline))

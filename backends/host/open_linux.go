@@ -2,11 +2,16 @@ package host
 
 import (
 	"context"
+	"os"
 
 	"orch/backends"
+	"orch/backends/x11"
 )
 
-// Open joins the display that the environment names.
+// Open joins the display that the environment names, and never another in its place.
 func Open(context.Context) (backends.Backend, error) {
-	return nil, backends.Errorf(backends.NoSession, "no backend for this display")
+	if display := os.Getenv("DISPLAY"); display != "" {
+		return x11.Open(display)
+	}
+	return nil, backends.Errorf(backends.NoSession, "no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
 }

@@ -1,0 +1,80 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"orch/backends"
+)
+
+// Bits of the first word of an AT-SPI state set.
+const (
+	stateDefunct   = 1 << 6
+	stateSensitive = 1 << 24
+	stateShowing   = 1 << 25
+)
+
+// presses are the names that toolkits give to the action of a plain click.
+var presses = []string{"press", "click", "activate", "jump", "toggle", "check", "uncheck", "select", "open"}
+
+// state fails unless the element is still there, and still what the client was told that it is.
+func (c *control) state(ctx context.Context) (uint32, error) {
+	var words []uint32
+	var role, label string
+	err := c.tree.call(ctx, c.node, accessible+".GetState", &words)
+	if err == nil {
+		role, label, err = c.tree.describe(ctx, c.node)
+	}
+	if err != nil && !answered(err) {
+		return 0, backends.Errorf(backends.BackendFailed, "the application does not answer: %v", err)
+	}
+	if err != nil || len(words) == 0 || words[0]&stateDefunct != 0 || role != c.role || label != c.label {
+		return 0, backends.Errorf(backends.ElementStale, "the %s %.80q has gone or changed; call get_app_state again", c.role, c.label)
+	}
+	return words[0], nil
+}
+
+func (c *control) Press(ctx context.Context) error {
+	state, err := c.state(ctx)
+	if err != nil {
+		return err
+	}
+	// GetActions would give all at once, but with translated names.
+	var name string
+	err = c.tree.call(ctx, c.node, "org.a11y.atspi.Action.GetName", &name, int32(0))
+	if err != nil || state&stateSensitive == 0 || !slices.Contains(presses, strings.ToLower(name)) {
+		return backends.Errorf(backends.Unsupported, "the %s %.80q has no accessibility press, or is disabled", c.role, c.label)
+	}
+	var done bool
+	if err := c.tree.call(ctx, c.node, "org.a11y.atspi.Action.DoAction", &done, int32(0)); err != nil {
+		return err
+	}
+	if !done {
+		return errors.New("the application reports that the press failed")
+	}
+	return nil
+}
+
+func (c *control) Bounds(ctx context.Context) (backends.Rect, error) {
+	state, err := c.state(ctx)
+	if err != nil || state&stateShowing == 0 || c.window == nil {
+		return backends.Rect{}, err
+	}
+	e := Extents{Title: c.window.label, PID: c.tree.pid(ctx, c.node)}
+	if e.Element, err = c.extents(ctx); err == nil {
+		e.Window, err = c.window.extents(ctx)
+	}
+	if err != nil {
+		return backends.Rect{}, backends.Errorf(backends.Unsupported, "the %s %.80q has no position: %v", c.role, c.label, err)
+	}
+	return c.tree.Place(ctx, e)
+}
+
+func (c *control) extents(ctx context.Context) (backends.Rect, error) {
+	const screenCoordinates = uint32(0)
+	var r struct{ X, Y, W, H int32 }
+	err := c.tree.call(ctx, c.node, "org.a11y.atspi.Component.GetExtents", &r, screenCoordinates)
+	return backends.Rect{X: float64(r.X), Y: float64(r.Y), W: float64(r.W), H: float64(r.H)}, err
+}

@@ -1,0 +1,153 @@
+//go:build linux
+
+package x11
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/text/encoding/charmap"
+
+	"orch/backends"
+)
+
+// property is nil if it is not set or the window has gone.
+func (b *Backend) property(w xproto.Window, name xproto.Atom) []byte {
+	reply, err := xproto.GetProperty(b.conn, false, w, name, xproto.GetPropertyTypeAny, 0, 1<<16).Reply()
+	if err != nil || reply == nil {
+		return nil
+	}
+	return reply.Value
+}
+
+func (b *Backend) numbers(w xproto.Window, name string) []uint32 {
+	var list []uint32
+	for value := b.property(w, b.atoms[name]); len(value) >= 4; value = value[4:] {
+		list = append(list, xgb.Get32(value))
+	}
+	return list
+}
+
+func (b *Backend) number(w xproto.Window, name string) uint32 {
+	return append(b.numbers(w, name), 0)[0]
+}
+
+func (b *Backend) lists(w xproto.Window, property, atom string) bool {
+	return slices.Contains(b.numbers(w, property), uint32(b.atoms[atom]))
+}
+
+func (b *Backend) latin1(w xproto.Window, name xproto.Atom) string {
+	text, _ := charmap.ISO8859_1.NewDecoder().Bytes(b.property(w, name)) // Every byte is a character.
+	return string(text)
+}
+
+// focused is the application's top-level window that has the keyboard, or 0.
+func (b *Backend) focused() xproto.Window {
+	focus, err := xproto.GetInputFocus(b.conn).Reply()
+	if err != nil || focus.Focus == xproto.InputFocusNone {
+		return 0
+	}
+	if focus.Focus == xproto.InputFocusPointerRoot || focus.Focus == b.root {
+		return b.pointed()
+	}
+	for w := focus.Focus; ; {
+		tree, err := xproto.QueryTree(b.conn, w).Reply()
+		if err != nil {
+			return 0
+		}
+		if tree.Parent == b.root || b.number(w, "WM_STATE") != 0 {
+			return w
+		}
+		w = tree.Parent
+	}
+}
+
+// pointed is the application's top-level window under the pointer, or 0.
+func (b *Backend) pointed() xproto.Window {
+	var top xproto.Window
+	for w := b.root; ; {
+		pointer, err := xproto.QueryPointer(b.conn, w).Reply()
+		if err != nil || pointer.Child == 0 {
+			return top
+		}
+		if w = pointer.Child; b.number(w, "WM_STATE") != 0 {
+			return w
+		}
+		if top == 0 {
+			top = w
+		}
+	}
+}
+
+// Observe implements backends.Backend.
+func (b *Backend) Observe(context.Context) backends.Observation {
+	pointer, err := xproto.QueryPointer(b.conn, b.root).Reply()
+	if err != nil {
+		return backends.Observation{}
+	}
+	o := backends.Observation{
+		Pointer:    &backends.Point{X: (float64(pointer.RootX) + 0.5) / b.scale, Y: (float64(pointer.RootY) + 0.5) / b.scale},
+		Foreground: &backends.Window{},
+	}
+	var w xproto.Window
+	if active := b.numbers(b.root, "_NET_ACTIVE_WINDOW"); len(active) > 0 {
+		w = xproto.Window(active[0])
+	} else {
+		w = b.focused()
+	}
+	if w != 0 {
+		title := string(b.property(w, b.atoms["_NET_WM_NAME"]))
+		if title == "" {
+			title = b.latin1(w, xproto.AtomWmName)
+		}
+		o.Foreground = &backends.Window{ID: fmt.Sprintf("%#x", w), Title: title, PID: int(b.number(w, "_NET_WM_PID"))}
+	}
+	return o
+}
+
+// Apps implements backends.AppLister. An application's name is the class of its first window.
+func (b *Backend) Apps(context.Context) ([]backends.App, error) {
+	ids := b.numbers(b.root, "_NET_CLIENT_LIST")
+	if len(ids) == 0 {
+		tree, err := xproto.QueryTree(b.conn, b.root).Reply()
+		if err != nil {
+			return nil, err
+		}
+		for _, w := range tree.Children {
+			a, err := xproto.GetWindowAttributes(b.conn, w).Reply()
+			if err == nil && a.MapState == xproto.MapStateViewable && !a.OverrideRedirect {
+				ids = append(ids, uint32(w))
+			}
+		}
+	}
+	var windows []backends.App
+	for _, id := range ids {
+		w := xproto.Window(id)
+		if _, class, ok := strings.Cut(b.latin1(w, xproto.AtomWmClass), "\x00"); ok {
+			windows = append(windows, backends.App{Name: strings.TrimRight(class, "\x00"), PID: b.pid(w)})
+		}
+	}
+	return backends.GroupApps(windows), nil
+}
+
+// pid asks the X server when the window does not say, as Tk's do not. It is 0 if neither knows.
+func (b *Backend) pid(w xproto.Window) int {
+	if pid := b.number(w, "_NET_WM_PID"); pid != 0 || w == 0 {
+		return int(pid)
+	}
+	const queryClientIDs, localClientPID = 4, 2
+	opcode, err := b.extension("X-Resource")
+	if err != nil {
+		return 0
+	}
+	// The reply lists {client, mask, length, pid} from byte 32 on.
+	reply, err := b.ask(encode(opcode, queryClientIDs, 1, uint32(w), localClientPID))
+	if err != nil || len(reply) < 48 {
+		return 0
+	}
+	return int(xgb.Get32(reply[44:]))
+}

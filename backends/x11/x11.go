@@ -1,0 +1,155 @@
+//go:build linux
+
+// Package x11 is the reference server's backend for an X display: XTEST for input, MIT-SHM for
+// capture and AT-SPI for elements.
+package x11
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"orch/backends"
+	"orch/backends/atspi"
+)
+
+var errGone = errors.New("the connection to the X server is lost")
+
+// Backend is one connection to an X server.
+type Backend struct {
+	conn   *xgb.Conn
+	root   xproto.Window
+	scale  float64
+	local  bool // the server is on this machine
+	atoms  map[string]xproto.Atom
+	events chan xgb.Event // closed with the connection
+	// The extensions' opcodes.
+	xtest, xkb byte
+
+	token    xproto.Window // never mapped; the window manager is asked about it
+	pings    uint32
+	borrowed map[xproto.Keycode]bool
+	shared   *segment
+	tree     atspi.Tree
+}
+
+var atomNames = []string{
+	"WM_PROTOCOLS", "WM_STATE", "_NET_WM_PING", "_NET_WM_PID", "_NET_WM_NAME", "_NET_SUPPORTED", "_NET_CLIENT_LIST",
+	"_NET_SUPPORTING_WM_CHECK", "_NET_ACTIVE_WINDOW", "_NET_REQUEST_FRAME_EXTENTS", "_NET_FRAME_EXTENTS", "AT_SPI_BUS",
+}
+
+func init() { xgb.Logger.SetOutput(io.Discard) }
+
+// Open connects to display, and to no other.
+func Open(display string) (*Backend, error) {
+	conn, err := xgb.NewConnDisplay(display)
+	if err != nil {
+		return nil, backends.Errorf(backends.NoSession, "no X display answers at DISPLAY=%s: %v", display, err)
+	}
+	b := &Backend{
+		conn: conn, local: strings.HasPrefix(display, ":"),
+		atoms: map[string]xproto.Atom{}, events: make(chan xgb.Event, 256), borrowed: map[xproto.Keycode]bool{},
+	}
+	go b.pump()
+	if err := b.setUp(); err != nil {
+		conn.Close()
+		return nil, backends.Errorf(backends.NoSession, "X display %s: %v", display, err)
+	}
+	return b, nil
+}
+
+func (b *Backend) setUp() (err error) {
+	screens := xproto.Setup(b.conn).Roots
+	if b.conn.DefaultScreen >= len(screens) {
+		return errors.New("no such screen")
+	}
+	b.root = screens[b.conn.DefaultScreen].Root
+	cookies := make([]xproto.InternAtomCookie, len(atomNames))
+	for i, name := range atomNames {
+		cookies[i] = xproto.InternAtom(b.conn, false, uint16(len(name)), name)
+	}
+	for i, cookie := range cookies {
+		reply, err := cookie.Reply()
+		if err != nil {
+			return err
+		}
+		b.atoms[atomNames[i]] = reply.Atom
+	}
+	if err := xtest.Init(b.conn); err != nil {
+		return fmt.Errorf("input needs the XTEST extension: %w", err)
+	}
+	b.xtest = b.conn.Extensions["XTEST"]
+	if err := b.useXKB(); err != nil {
+		return err
+	}
+	b.scale = scaleOf(string(b.property(b.root, xproto.AtomResourceManager)))
+	if b.token, err = xproto.NewWindowId(b.conn); err != nil {
+		return err
+	}
+	return xproto.CreateWindowChecked(b.conn, 0, b.token, b.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0,
+		xproto.CwEventMask, []uint32{xproto.EventMaskPropertyChange}).Check()
+}
+
+// scaleOf reads pixels per point from the resource database, as toolkits do.
+func scaleOf(resources string) float64 {
+	for line := range strings.Lines(resources) {
+		if value, ok := strings.CutPrefix(line, "Xft.dpi:"); ok {
+			if dpi, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil && dpi > 0 && !math.IsInf(dpi, 0) {
+				return dpi / 96
+			}
+		}
+	}
+	return 1
+}
+
+// pump keeps the events that await may want. When nobody is waiting, the oldest give way.
+func (b *Backend) pump() {
+	defer close(b.events)
+	for {
+		event, err := b.conn.WaitForEvent()
+		switch event.(type) {
+		case nil:
+			if err == nil {
+				return
+			}
+		case xproto.ClientMessageEvent, xproto.PropertyNotifyEvent, xproto.DestroyNotifyEvent:
+			if len(b.events) == cap(b.events) {
+				select {
+				case <-b.events:
+				default:
+				}
+			}
+			b.events <- event
+		}
+	}
+}
+
+// Close gives back what the backend borrowed and disconnects.
+func (b *Backend) Close() error {
+	err := b.giveBack()
+	b.tree.Close()
+	b.conn.Close()
+	return errors.Join(err, b.shared.close())
+}
+
+// Elements implements backends.Accessibility. Extents on X11 are screen pixels.
+func (b *Backend) Elements(ctx context.Context, app backends.AppRef, limit int) ([]backends.Element, bool, error) {
+	b.tree.Address = string(b.property(b.root, b.atoms["AT_SPI_BUS"]))
+	b.tree.Place = func(_ context.Context, e atspi.Extents) (backends.Rect, error) {
+		r := e.Element
+		return backends.Rect{X: r.X / b.scale, Y: r.Y / b.scale, W: r.W / b.scale, H: r.H / b.scale}, nil
+	}
+	apps, err := b.Apps(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	return b.tree.Elements(ctx, app, apps, limit)
+}
