@@ -1,0 +1,125 @@
+package receipts
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+
+	"orch/recording"
+)
+
+// A line is one JSON value of the stored recording. Each is a gzip member of its own, so the file
+// is ordinary gzip, and whatever was written whole outlives a kill.
+type line struct {
+	Header
+	Calibration *recording.Calibration `json:"calibration,omitempty"`
+	Attempt     *recording.Attempt     `json:"attempt,omitempty"`
+	Evidence    *evidence              `json:"evidence,omitempty"`
+	End         *recording.End         `json:"end,omitempty"`
+}
+
+// evidence is an attempt in its kind's own format.
+type evidence struct {
+	recording.AttemptID
+	Data json.RawMessage `json:"data"`
+}
+
+// maxLine is the size of the largest record.
+const maxLine = 256 << 20
+
+func (ln *line) attempt() *recording.AttemptID {
+	switch {
+	case ln.Attempt != nil:
+		return &ln.Attempt.AttemptID
+	case ln.Evidence != nil:
+		return &ln.Evidence.AttemptID
+	}
+	return nil
+}
+
+func (ln *line) read(kind string) *Reading {
+	if ln.Attempt != nil {
+		return readAttempt(ln.Attempt)
+	}
+	reading, err := kinds[kind].Read(ln.Evidence.Data)
+	if err != nil {
+		reading = &Reading{Errored: "the recording cannot be read: " + err.Error()}
+	}
+	if reading.Timeline == nil {
+		reading.Timeline = func() []Entry { return nil }
+	}
+	return reading
+}
+
+// A journal appends lines to a file.
+type journal struct {
+	file   *os.File
+	size   int64
+	packer *gzip.Writer
+	packed bytes.Buffer
+}
+
+func createJournal(path string) (*journal, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	return &journal{file: file, packer: gzip.NewWriter(nil)}, err
+}
+
+func (j *journal) append(ln *line) error {
+	text, err := json.Marshal(ln)
+	if err != nil {
+		return err
+	}
+	if len(text) >= maxLine {
+		return fmt.Errorf("a record of %d MiB is over the limit of %d MiB", len(text)>>20, maxLine>>20)
+	}
+	j.packed.Reset()
+	j.packer.Reset(&j.packed)
+	if _, err := j.packer.Write(append(text, '\n')); err != nil {
+		return err
+	}
+	if err := j.packer.Close(); err != nil {
+		return err
+	}
+	if _, err := j.file.WriteAt(j.packed.Bytes(), j.size); err != nil {
+		return errors.Join(err, j.file.Truncate(j.size))
+	}
+	j.size += int64(j.packed.Len())
+	return nil
+}
+
+// readJournal visits each whole line. A file that stops inside one gives io.ErrUnexpectedEOF.
+func readJournal(r io.Reader, visit func(*line) error) error {
+	in := bufio.NewReaderSize(r, 64<<10)
+	var member gzip.Reader
+	var text bytes.Buffer
+	for {
+		if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err := member.Reset(in); errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		} else if err != nil {
+			return err
+		}
+		member.Multistream(false)
+		text.Reset()
+		if n, err := text.ReadFrom(io.LimitReader(&member, maxLine+1)); err != nil {
+			return err
+		} else if n > maxLine {
+			return fmt.Errorf("a record is over the limit of %d MiB", maxLine>>20)
+		}
+		var ln line
+		if err := json.Unmarshal(text.Bytes(), &ln); err != nil {
+			return err
+		}
+		if err := visit(&ln); err != nil {
+			return err
+		}
+	}
+}

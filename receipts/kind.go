@@ -1,0 +1,76 @@
+package receipts
+
+import (
+	"time"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// Kind is how the recordings of one kind of subject are judged and shown.
+type Kind struct {
+	Rules []conformance.Rule
+	// Read judges what was given to Writer.AddEvidence.
+	Read   func(raw []byte) (*Reading, error)
+	Claims func(Surface) (proves, doesNotProve []string)
+	// BoundBySurface says that all subjects on a surface must agree. Otherwise each build of a
+	// subject must agree with itself on all surfaces.
+	BoundBySurface bool
+}
+
+const kindMCP = "mcp"
+
+var kinds = map[string]Kind{}
+
+// Header begins a recording.
+type Header struct {
+	Kind  string           `json:"kind,omitempty"`  // a key of kinds; empty means an MCP server
+	Label string           `json:"label,omitempty"` // empty means Start.Label()
+	Start *recording.Start `json:"start,omitempty"`
+}
+
+// Reading is one attempt as any kind of subject has it.
+type Reading struct {
+	Duration time.Duration
+	Verdict  conformance.Verdict // before gaps are applied
+	Trace    conformance.Trace
+	// Errored is how the harness or the machine failed. Nothing in such an attempt is evidence.
+	Errored string
+	// Unexercised is why the attempt's check never came into play.
+	Unexercised string
+	Failure     *recording.Failure // the step that failed, if one did
+	Stderr      string
+	Version     string // the subject's
+	Note        string
+	Usage       Usage
+	Timeline    func() []Entry
+	// Scene gives the pictures for a failure at a step. It may be nil.
+	Scene func(step int) Scene
+}
+
+// The lanes of a timeline. A kind may name others.
+const (
+	LaneStep    = "step"
+	LaneCall    = "call"
+	LaneInput   = "input"
+	LaneOracle  = "oracle"
+	LaneProcess = "process"
+)
+
+// Entry is one line of an attempt's timeline.
+type Entry struct {
+	AtMS   float64
+	Lane   string
+	Step   int
+	Text   string
+	Detail string
+	Event  int // what a Finding.Event that concerns this line holds, or 0
+}
+
+// Scene is what the screen looked like when an attempt failed.
+type Scene struct {
+	Driver  *recording.Picture // the driver's own capture
+	Subject *recording.Picture // the subject's latest screenshot
+	Aimed   *recording.Point
+	Landed  *recording.Point
+}

@@ -1,0 +1,89 @@
+package receipts
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"orch/conformance/rules"
+	"orch/recording"
+)
+
+func init() {
+	kinds[kindMCP] = Kind{Rules: rules.All, Claims: desktopClaims, Read: func(raw []byte) (*Reading, error) {
+		var a recording.Attempt
+		if err := json.Unmarshal(raw, &a); err != nil {
+			return nil, err
+		}
+		return readAttempt(&a), nil
+	}}
+}
+
+func readAttempt(a *recording.Attempt) *Reading {
+	r := &Reading{
+		Duration: time.Duration(a.Duration) * time.Microsecond,
+		Failure:  a.Failure, Stderr: a.Stderr, Version: a.Server.Version, Note: a.Note, Usage: usageOf(a),
+		Timeline: func() []Entry { return timeline(a) },
+		Scene:    func(step int) Scene { return scene(a, step) },
+	}
+	why := cmp.Or(a.Failure, &recording.Failure{}).Message
+	switch a.Outcome {
+	case recording.Passed, recording.Wrong, recording.Refused, recording.Crashed, recording.TimedOut:
+	case recording.Unexercised:
+		r.Unexercised = cmp.Or(why, "the check never came into play")
+	case recording.Errored:
+		r.Errored = cmp.Or(why, "the harness or the machine failed")
+	default:
+		r.Errored = "the recording has the unknown outcome " + string(a.Outcome)
+	}
+	for _, s := range a.Steps {
+		if s.From < 0 || s.From > s.To || s.To > len(a.Inputs) {
+			r.Errored = cmp.Or(r.Errored, "the recording is inconsistent: a step spans input that it does not hold")
+		}
+	}
+	if r.Errored == "" {
+		r.Verdict, r.Trace = rules.Judge(a), rules.Reduce(a)
+	}
+	return r
+}
+
+// scene finds the subject's last screenshot and the last aimed step up to a step; 0 means the end.
+func scene(a *recording.Attempt, step int) Scene {
+	sc := Scene{Driver: a.Capture}
+	for _, s := range a.Steps {
+		if step > 0 && s.Number > step {
+			break
+		}
+		if s.Shot != nil && s.Shot.Picture != nil {
+			sc.Subject = s.Shot.Picture
+		}
+		if s.Reply == nil {
+			continue
+		}
+		sc.Aimed, sc.Landed = s.Intent.At, nil
+		if sc.Aimed != nil {
+			sc.Landed = landing(a, s)
+		}
+	}
+	return sc
+}
+
+// landing is where a step's first press or wheel turn arrived, or else where it left the pointer.
+func landing(a *recording.Attempt, s recording.Step) *recording.Point {
+	for _, in := range span(a, s) {
+		if in.Pos != nil && (in.Kind == recording.Down || in.Kind == recording.Wheel) {
+			return in.Pos
+		}
+	}
+	if s.After != nil && s.Intent.To == nil {
+		return s.After.Pointer
+	}
+	return nil
+}
+
+func span(a *recording.Attempt, s recording.Step) []recording.Input {
+	if s.From < 0 || s.From > s.To || s.To > len(a.Inputs) {
+		return nil
+	}
+	return a.Inputs[s.From:s.To]
+}

@@ -1,0 +1,235 @@
+package receipts
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"orch/conformance"
+	"orch/fault"
+	"orch/recording"
+)
+
+// maxSummary is the size of the largest receipt.json, and maxPicture of the largest picture, that is read.
+const (
+	maxSummary = 64 << 20
+	maxPicture = 32 << 20
+)
+
+// Find lists the folders of the receipts that paths name. Each is a receipt's folder, its
+// receipt.json, or a folder above several.
+func Find(paths ...string) ([]string, error) {
+	var dirs []string
+	seen := map[string]bool{}
+	for _, path := range paths {
+		found, err := find(path)
+		if err != nil {
+			return nil, fault.User("%w", err).Hint("Name a receipt's folder, its %s, or a folder above several. orch parity writes them below receipts/runs.", summaryFile)
+		}
+		for _, dir := range found {
+			abs, err := filepath.Abs(dir)
+			if err != nil {
+				return nil, err
+			}
+			if !seen[abs] {
+				seen[abs], dirs = true, append(dirs, dir)
+			}
+		}
+	}
+	return dirs, nil
+}
+
+func find(path string) ([]string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s does not exist", path)
+	case err != nil:
+		return nil, err
+	case !info.IsDir() && filepath.Base(path) != summaryFile:
+		return nil, fmt.Errorf("%s is not a receipt", path)
+	case !info.IsDir():
+		return []string{filepath.Dir(path)}, nil
+	}
+	var dirs []string
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		dir := filepath.Join(path, name)
+		for _, file := range []string{summaryFile, recordingFile} {
+			if info, err := os.Lstat(filepath.Join(dir, file)); err == nil && info.Size() > 0 {
+				dirs = append(dirs, dir)
+				return fs.SkipDir
+			}
+		}
+		return nil
+	})
+	if err == nil && len(dirs) == 0 {
+		err = fmt.Errorf("there is no receipt in or below %s", path)
+	}
+	return dirs, err
+}
+
+// Opener reads receipts and judges their recordings again.
+type Opener struct {
+	// Gaps, if set, chooses a subject's known gaps in place of the recorded ones.
+	Gaps func(recording.Subject) []conformance.Gap
+	// Visit, if set, sees each attempt with its evidence, which is not kept. The attempts of
+	// different folders come concurrently.
+	Visit func(dir string, result *Result, reading *Reading)
+}
+
+// Open reads the receipts that paths name. What is wrong with one is in its Damage.
+func Open(paths ...string) ([]*Receipt, error) { return Opener{}.Open(paths...) }
+
+// Open reads the receipts that paths name. What is wrong with one is in its Damage.
+func (o Opener) Open(paths ...string) ([]*Receipt, error) {
+	dirs, err := Find(paths...)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]*Receipt, len(dirs))
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for i, dir := range dirs {
+		group.Go(func() (err error) {
+			all[i], err = o.open(dir)
+			return err
+		})
+	}
+	return all, group.Wait()
+}
+
+func (o Opener) open(dir string) (*Receipt, error) {
+	stored, damage := readSummary(dir)
+	if stored != nil && stored.Schema > Schema {
+		return nil, fault.User("%s has schema %d, and this orch reads up to %d", dir, stored.Schema, Schema).Hint("Use a newer orch.")
+	}
+	l := ledger{regap: o.Gaps}
+	err := walk(dir, func(ln *line) error {
+		result, reading, err := l.add(ln)
+		if result != nil && o.Visit != nil {
+			o.Visit(dir, result, reading)
+		}
+		return err
+	})
+	// Half a line is what a killed orch leaves.
+	killed := stored != nil && stored.Files == nil && errors.Is(err, io.ErrUnexpectedEOF)
+	if err == nil && l.head == nil {
+		err = errors.New("it is empty")
+	}
+	unreadable := l.head == nil || err != nil && !killed
+	if unreadable {
+		damage = append(damage, fmt.Sprintf("%s cannot be read: %s", recordingFile, scrub(err.Error())))
+	}
+
+	r := &Receipt{Subject: Subject{Subject: recording.Subject{Name: filepath.Base(dir)}}, Surface: Surface{Label: "an unknown surface"}}
+	if l.head != nil {
+		r = l.receipt()
+	}
+	if stored != nil {
+		damage = append(damage, stored.verifyFiles()...)
+		if unreadable {
+			r = stored
+		} else {
+			damage = append(damage, verifyRows(stored, r)...)
+			r.WallMS, r.Files, r.Digest, r.Rejudged = stored.WallMS, stored.Files, stored.Digest, rejudged(stored, r)
+		}
+	}
+	r.Dir, r.Damage = dir, damage
+	return r, nil
+}
+
+func rejudged(stored, derived *Receipt) []string {
+	var ids []string
+	rows := stored.byID()
+	for _, t := range derived.Tasks {
+		if was := rows[t.ID]; was != nil && was.Unfinished == t.Unfinished && was.Status != t.Status {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
+}
+
+func walk(dir string, visit func(*line) error) error {
+	file, err := openRegular(filepath.Join(dir, recordingFile))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return readJournal(file, visit)
+}
+
+// readSummary returns receipt.json, or nil, and what is wrong with it.
+func readSummary(dir string) (*Receipt, []string) {
+	r := &Receipt{Dir: dir}
+	text, err := readLimited(filepath.Join(dir, summaryFile), maxSummary)
+	if err == nil {
+		err = json.Unmarshal(text, r)
+	}
+	if err == nil && (r.Schema < 1 || slices.ContainsFunc(r.Tasks, func(t Task) bool { return slices.Contains(t.Failures, nil) })) {
+		err = errors.New("it is not a receipt")
+	}
+	if err != nil {
+		return nil, []string{fmt.Sprintf("%s cannot be read: %s", summaryFile, scrub(err.Error()))}
+	}
+	if digest, err := seal(text); err != nil || digest != r.Digest {
+		return r, []string{summaryFile + " was edited: its digest differs"}
+	}
+	return r, nil
+}
+
+func readLimited(path string, limit int64) ([]byte, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("it is over the limit of %d MiB", limit>>20)
+	}
+	return data, err
+}
+
+// ReadPicture returns a picture of the receipt in dir.
+func ReadPicture(dir, blob string) ([]byte, error) {
+	if !blobName.MatchString(blob) {
+		return nil, fmt.Errorf("%q is not a name for a picture", blob)
+	}
+	return readLimited(filepath.Join(dir, capturesDir, blob), maxPicture)
+}
+
+// LastFailed lists the tasks that failed, or were lost to the machine, in the latest run of a
+// subject on a surface below out.
+func LastFailed(out, subject, surface string) ([]string, error) {
+	entries, err := os.ReadDir(out)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.User("--failed: %w", err)
+	}
+	for _, entry := range slices.Backward(entries) { // names begin with the time
+		r, _ := readSummary(filepath.Join(out, entry.Name()))
+		if r == nil || r.Subject.Name != subject || r.Surface.Name != scrub(surface) ||
+			!slices.ContainsFunc(r.Tasks, func(t Task) bool { return t.Attempts > 0 }) {
+			continue
+		}
+		var ids []string
+		for _, t := range r.Tasks {
+			if t.Failing() || t.Errors > 0 {
+				ids = append(ids, t.ID)
+			}
+		}
+		return ids, nil
+	}
+	return nil, fault.User("--failed: there is no earlier run of %s on %s below %s", subject, surface, out).
+		Hint("Run once without --failed, or name the earlier run's --out.")
+}

@@ -1,0 +1,155 @@
+// Package receipts stores what a run recorded and derives its verdicts. A receipt is a folder:
+// the recording, its pictures and logs, and receipt.json, which sums them up and lists their digests.
+package receipts
+
+import (
+	"time"
+
+	"orch/conformance"
+	"orch/recording"
+)
+
+// Schema is the version of receipt.json.
+const Schema = 1
+
+const (
+	summaryFile   = "receipt.json"
+	recordingFile = "recording.jsonl.gz"
+	capturesDir   = "captures"
+	logsDir       = "logs"
+)
+
+// Receipt is one run of one subject on one surface. Its JSON form is receipt.json.
+type Receipt struct {
+	Schema int    `json:"schema"`
+	Kind   string `json:"kind"`
+	// Complete says that the run reached its end with every planned attempt made, whatever the verdicts.
+	Complete bool `json:"complete"`
+	// Ended is why the run is not complete. It is absent if orch itself was killed.
+	Ended       *Ending                      `json:"ended,omitempty"`
+	Started     time.Time                    `json:"started"`
+	WallMS      int64                        `json:"wall_ms"`
+	Surface     Surface                      `json:"surface"`
+	Subject     Subject                      `json:"subject"`
+	Suite       recording.Suite              `json:"suite"`
+	Selection   recording.Selection          `json:"selection"`
+	Versions    map[string]string            `json:"versions"`
+	Machines    []Machine                    `json:"machines"`
+	Command     []string                     `json:"command,omitempty"`
+	Calibration *recording.Calibration       `json:"calibration,omitempty"`
+	Tasks       []Task                       `json:"tasks"`
+	StaleGaps   []conformance.Gap            `json:"stale_gaps,omitempty"`
+	Rules       map[string]conformance.Tally `json:"rules"`
+	Usage
+	// Files maps each other file to its digest. It is absent until the run is closed.
+	Files map[string]string `json:"files,omitempty"`
+	// Digest covers the rest of receipt.json.
+	Digest string `json:"digest"`
+
+	Dir string `json:"-"`
+	// Damage lists what is edited, missing or unreadable. A damaged receipt proves nothing.
+	Damage []string `json:"-"`
+	// Rejudged lists the tasks whose status is no longer the one that was stored.
+	Rejudged []string `json:"-"`
+}
+
+// Ending is the fault that cut a run short.
+type Ending struct {
+	Status int    `json:"status"`
+	Error  string `json:"error"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Surface is where a run took place, and what a result from there is worth.
+type Surface struct {
+	Label         string        `json:"label"`
+	Name          string        `json:"name"`
+	OS            string        `json:"os"`
+	Arch          string        `json:"arch"`
+	Session       string        `json:"session"`
+	Provider      string        `json:"provider"`
+	Isolated      bool          `json:"isolated"`
+	CI            *recording.CI `json:"ci"`
+	WindowManager string        `json:"window_manager,omitempty"`
+	Width         int           `json:"width,omitempty"`
+	Height        int           `json:"height,omitempty"`
+	Scale         float64       `json:"scale,omitempty"`
+	Proves        []string      `json:"proves"`
+	DoesNotProve  []string      `json:"does_not_prove"`
+}
+
+// Subject is the thing under test. Version is its own claim.
+type Subject struct {
+	recording.Subject
+	Version string `json:"version"`
+}
+
+// Machine is one of the machines that made attempts.
+type Machine struct {
+	Cores int      `json:"cores"`
+	Load  *float64 `json:"load"`
+}
+
+// Status is what a task's attempts amount to.
+type Status string
+
+// The statuses.
+const (
+	StatusDemonstrated Status = "demonstrated"
+	StatusFlaky        Status = "flaky"
+	StatusFailed       Status = "failed"
+	StatusSkipped      Status = "skipped"
+	StatusError        Status = "error"
+)
+
+// Task is one row of a receipt.
+type Task struct {
+	ID     string `json:"id"`
+	Goal   string `json:"goal,omitempty"`
+	Digest string `json:"digest"`
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+	Passed int    `json:"passed"`
+	// Attempts counts those that passed, failed or were lost to the machine, but not the unexercised.
+	Attempts    int `json:"attempts"`
+	Errors      int `json:"errors,omitempty"`
+	Unexercised int `json:"unexercised,omitempty"`
+	// Unfinished counts the planned attempts that the run did not get to.
+	Unfinished int `json:"unfinished,omitempty"`
+	// Accepted says that the task failed only as a known gap or limitation foresees.
+	Accepted   bool        `json:"accepted,omitempty"`
+	Limitation string      `json:"limitation,omitempty"`
+	MedianMS   int64       `json:"median_ms"` // of the attempts that passed, or else of those that failed
+	Violations []Violation `json:"violations"`
+	// Failures are the first attempts that failed or were lost, those that no gap excuses first.
+	Failures []*Result `json:"failures,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
+
+	// Results holds every attempt, by repeat. It is empty if the recording cannot be read.
+	Results []*Result `json:"-"`
+}
+
+// Violation is one rule broken at one step, with the message of the first attempt that broke it.
+type Violation struct {
+	Rule      string `json:"rule"`
+	Message   string `json:"message"`
+	Step      int    `json:"step,omitempty"`
+	Attempts  int    `json:"attempts"`
+	ExcusedBy string `json:"excused_by,omitempty"`
+}
+
+// Failing reports whether the subject failed the task in a way that nothing foresees.
+func (t *Task) Failing() bool { return t.failed() && !t.Accepted }
+
+func (t *Task) failed() bool { return t.Status == StatusFailed || t.Status == StatusFlaky }
+
+// Judged counts the attempts that passed or failed.
+func (t *Task) Judged() int { return t.Attempts - t.Errors }
+
+// Title tells a receipt from others of a run.
+func (r *Receipt) Title() string { return r.Subject.Name + " on " + r.Surface.Label }
+
+// Rulebook explains every rule that the receipt's findings can name.
+func (r *Receipt) Rulebook() []conformance.Rule {
+	return append(append([]conformance.Rule{}, kinds[r.Kind].Rules...), conformance.Outcomes...)
+}

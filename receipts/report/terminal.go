@@ -1,0 +1,217 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"orch/conformance"
+	"orch/fault"
+	"orch/receipts"
+)
+
+const bold tone = "bold"
+
+var colours = map[tone]string{good: "32", bad: "1;31", known: "33", trouble: "1;35", quiet: "2", bold: "1"}
+
+// A screen prints to a terminal or a pipe. All text reaches it through paint.
+type screen struct {
+	*bufio.Writer
+	colour bool
+}
+
+func newScreen(w io.Writer) screen {
+	file, ok := w.(*os.File)
+	return screen{bufio.NewWriter(w), ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+func (s screen) paint(t tone, text string) string {
+	text = fault.Plain(text)
+	if code := colours[t]; s.colour && code != "" && text != "" {
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
+	return text
+}
+
+func (s screen) line(t tone, format string, args ...any) {
+	fmt.Fprintln(s, s.paint(t, fmt.Sprintf(format, args...)))
+}
+
+type painted struct {
+	tone tone
+	text string
+}
+
+// table aligns rows. It is not text/tabwriter, which would count colour codes as text.
+func (s screen) table(indent string, rows [][]painted) {
+	width := func(p painted) int { return utf8.RuneCountInString(fault.Plain(p.text)) }
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, p := range row {
+			widths[i] = max(widths[i], width(p))
+		}
+	}
+	for _, row := range rows {
+		text := indent
+		for i, p := range row {
+			text += s.paint(p.tone, p.text) + strings.Repeat(" ", widths[i]-width(p)+2)
+		}
+		fmt.Fprintln(s, strings.TrimRight(text, " "))
+	}
+}
+
+// Terminal prints the matrix, then each failure, the disagreements and each receipt's score.
+func Terminal(w io.Writer, v *receipts.Review) error {
+	s := newScreen(w)
+	s.matrix(v.Receipts)
+	for _, r := range v.Receipts {
+		s.failures(r)
+	}
+	s.agreement(v)
+	for _, r := range v.Receipts {
+		s.summary(r)
+	}
+	if text := weakestBearing(v.Receipts...); text != "" {
+		s.line(quiet, "%s", text)
+	}
+	return s.Flush()
+}
+
+func (s screen) matrix(all []*receipts.Receipt) {
+	subjects, labels := []painted{{}}, []painted{{bold, "task"}}
+	for _, r := range all {
+		subjects, labels = append(subjects, painted{bold, r.Subject.Name}), append(labels, painted{bold, r.Surface.Label})
+	}
+	rows := [][]painted{subjects, labels}
+	for _, m := range matrix(all) {
+		row := []painted{{text: m.ID}}
+		var remark string
+		for _, t := range m.Tasks {
+			c := cellOf(t)
+			row = append(row, painted{c.Tone, c.String()})
+			switch {
+			case t == nil || remark != "":
+			case c.Tone == quiet || c.Tone == known:
+				remark = receipts.Clip(t.Reason, 120)
+			case len(all) == 1 && t.Judged() > 0:
+				remark = (time.Duration(t.MedianMS) * time.Millisecond).String()
+			}
+		}
+		rows = append(rows, append(row, painted{quiet, remark}))
+	}
+	s.table("", rows)
+}
+
+// maxShown is how many failures of a receipt, and how many differences, are printed in full.
+const maxShown = 10
+
+func (s screen) failures(r *receipts.Receipt) {
+	shown := 0
+	var brief [][]painted
+	for i := range r.Tasks {
+		t := &r.Tasks[i]
+		c := cellOf(t)
+		if c.Tone != bad && c.Tone != trouble {
+			continue
+		}
+		if shown++; shown > maxShown {
+			brief = append(brief, []painted{{c.Tone, c.Mark() + " " + t.ID}, {text: receipts.Clip(t.Reason, 160)}})
+			continue
+		}
+		fmt.Fprintf(s, "\n%s  %s\n", s.paint(c.Tone, c.Mark()+" "+t.ID), s.paint(quiet, fmt.Sprintf("%s, %s passed; %s", c.Word, c.Count, r.Title())))
+		var rows [][]painted
+		for _, f := range append(explain(t), leads(r, t)...) {
+			rows = append(rows, []painted{{quiet, f.Name}, {text: receipts.Clip(f.Value, 400)}})
+		}
+		s.table("    ", rows)
+	}
+	if len(brief) > 0 {
+		fmt.Fprintln(s)
+		s.line(bold, "%d more of %s, shown in full in the report:", len(brief), r.Title())
+		s.table("", brief)
+	}
+}
+
+// leads are where to look next after a failure.
+func leads(r *receipts.Receipt, t *receipts.Task) []fact {
+	var facts []fact
+	if len(t.Failures) > 0 {
+		first := t.Failures[0]
+		if first.Capture != "" {
+			facts = append(facts, fact{"screenshot", filepath.Join(r.Dir, first.Capture)})
+		}
+		name := "stderr"
+		for line := range strings.Lines(first.Stderr) {
+			facts, name = append(facts, fact{name, strings.TrimSuffix(line, "\n")}), ""
+		}
+	}
+	if command := repeatCommand(r, t); command != "" {
+		facts = append(facts, fact{"repeat", command})
+	}
+	return facts
+}
+
+func (s screen) agreement(v *receipts.Review) {
+	if v.Suites > 1 {
+		fmt.Fprintln(s)
+		s.line(known, mixedSuites)
+	}
+	text := agreementScore(v)
+	if text == "" {
+		return
+	}
+	fmt.Fprintln(s)
+	s.line(bold, "Agreement: %s", text)
+	all := differences(v)
+	for i, d := range all {
+		if i == maxShown {
+			s.line(quiet, "  and %d more, in the report", len(all)-i)
+			break
+		}
+		t := known
+		if d.Standing == conformance.Fails {
+			t = bad
+		}
+		s.line(t, "  ≠ %s, %s (%s)", d.Task, d.Step, d.Verdict())
+		var rows [][]painted
+		for _, side := range d.Sides {
+			rows = append(rows, []painted{{quiet, side.Name}, {text: side.Value}})
+		}
+		s.table("      ", rows)
+	}
+}
+
+// Verdict says what a difference amounts to.
+func (d difference) Verdict() string {
+	text := [...]string{"agrees", "a known gap explains it", "differs", "must agree"}[d.Standing]
+	if d.Odd != "" {
+		text += "; the odd one out is " + d.Odd
+	}
+	return text
+}
+
+func (s screen) summary(r *receipts.Receipt) {
+	t := good
+	if len(r.Problems()) > 0 {
+		t = bad
+	}
+	wall := (time.Duration(r.WallMS) * time.Millisecond).Round(100 * time.Millisecond)
+	fmt.Fprintf(s, "\n%s: %s in %v\n", s.paint(bold, r.Title()), s.paint(t, score(r)), wall)
+	for _, notice := range notices(r) {
+		s.line(known, "  %s", notice)
+	}
+	if shard := r.Selection.Shard; shard.Count > 0 {
+		s.line("", "  Shard %d of %d; orch merge joins them.", shard.Index, shard.Count)
+	}
+	if len(r.Surface.DoesNotProve) > 0 {
+		s.line(quiet, "  %s", r.Surface.DoesNotProve[0])
+	}
+	s.line("", "  Receipt: %s", r.Dir)
+}

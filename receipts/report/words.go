@@ -1,0 +1,360 @@
+// Package report shows receipts: in a terminal, and as HTML, Markdown, JUnit and CI annotations.
+// Whatever came from a subject or a suite stays text in each.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"orch/conformance"
+	"orch/receipts"
+)
+
+// A tone is how a result should strike the eye.
+type tone string
+
+const (
+	good    tone = "good"
+	bad     tone = "bad"
+	known   tone = "known"   // failed as foreseen
+	trouble tone = "trouble" // the machine's fault
+	quiet   tone = "quiet"
+)
+
+// A cell is one task of one receipt in a matrix.
+type cell struct {
+	Word  string
+	Count string
+	Tone  tone
+}
+
+func cellOf(t *receipts.Task) cell {
+	if t == nil {
+		return cell{Word: "not selected", Tone: quiet}
+	}
+	c := cell{Word: string(t.Status), Tone: quiet}
+	if t.Attempts > 0 {
+		c.Count = fmt.Sprintf("%d/%d", t.Passed, t.Attempts)
+	}
+	switch {
+	case t.Failing():
+		c.Tone = bad
+	case t.Errors > 0:
+		c.Word, c.Tone = string(receipts.StatusError), trouble
+	case t.Accepted && strings.HasPrefix(t.Reason, "known gap"):
+		c.Word, c.Tone = "known gap", known
+	case t.Accepted:
+		c.Word, c.Tone = "limitation", known
+	case t.Status == receipts.StatusDemonstrated:
+		c.Tone = good
+	case t.Unfinished > 0:
+		c.Word = "unfinished"
+	}
+	return c
+}
+
+// Mark tells tones apart without colour.
+func (c cell) Mark() string {
+	return map[tone]string{good: "✓", bad: "✗", known: "~", trouble: "!", quiet: "-"}[c.Tone]
+}
+
+func (c cell) String() string { return strings.TrimSpace(c.Mark() + " " + c.Word + " " + c.Count) }
+
+// A matrixRow is one task across receipts. Tasks has nil where a receipt did not select it.
+type matrixRow struct {
+	ID    string
+	Goal  string
+	Tasks []*receipts.Task
+}
+
+func matrix(all []*receipts.Receipt) []matrixRow {
+	var rows []matrixRow
+	place := map[string]int{}
+	for column, r := range all {
+		for i, t := range r.Tasks {
+			if _, ok := place[t.ID]; !ok {
+				place[t.ID] = len(rows)
+				rows = append(rows, matrixRow{t.ID, t.Goal, make([]*receipts.Task, len(all))})
+			}
+			rows[place[t.ID]].Tasks[column] = &r.Tasks[i]
+		}
+	}
+	return rows
+}
+
+// names tells receipts apart in running text, by no more than it takes.
+func names(all []*receipts.Receipt) []string {
+	subjects, labels := map[string]bool{}, map[string]bool{}
+	for _, r := range all {
+		subjects[r.Subject.Name], labels[r.Surface.Label] = true, true
+	}
+	out, uses := make([]string, len(all)), map[string]int{}
+	for i, r := range all {
+		switch {
+		case len(subjects) == 1:
+			out[i] = r.Surface.Label
+		case len(labels) == 1:
+			out[i] = r.Subject.Name
+		default:
+			out[i] = r.Title()
+		}
+		uses[out[i]]++
+	}
+	for i, name := range out {
+		if uses[name] > 1 {
+			out[i] = fmt.Sprintf("%s #%d", name, i+1)
+		}
+	}
+	return out
+}
+
+var wider = regexp.MustCompile(`^(pointer|keyboard|screen|lifecycle)\.`)
+
+// score counts the shared task ids apart from the wider ones, since published results know only the former.
+func score(r *receipts.Receipt) string {
+	var shown, total [2]int
+	others := map[string]int{}
+	for _, t := range r.Tasks {
+		group := 0
+		if wider.MatchString(t.ID) {
+			group = 1
+		}
+		total[group]++
+		if t.Status == receipts.StatusDemonstrated {
+			shown[group]++
+		} else {
+			others[cellOf(&t).Word]++
+		}
+	}
+	text := fmt.Sprintf("%d of %d demonstrated", shown[0]+shown[1], total[0]+total[1])
+	if total[0] > 0 && total[1] > 0 {
+		text = fmt.Sprintf("%d of %d demonstrated; %d of %d wider", shown[0], total[0], shown[1], total[1])
+	}
+	var rest []string
+	for _, word := range slices.Sorted(maps.Keys(others)) {
+		if word == "known gap" || word == "limitation" || word == "error" {
+			rest = append(rest, receipts.Count(others[word], word))
+		} else {
+			rest = append(rest, fmt.Sprintf("%d %s", others[word], word))
+		}
+	}
+	if len(rest) > 0 {
+		text += " (" + strings.Join(rest, ", ") + ")"
+	}
+	return text
+}
+
+// bearing says how much n passes in a row show: the one-sided 95% bound of the binomial.
+func bearing(n int) string {
+	percent := 100 * (1 - math.Pow(0.05, 1/float64(n)))
+	return fmt.Sprintf("%d of %d only puts a task's failure rate below %.2g%%, at 95%% confidence.", n, n, percent)
+}
+
+// weakestBearing is bearing for the demonstrated task with the fewest attempts, or "".
+func weakestBearing(all ...*receipts.Receipt) string {
+	least := 0
+	for _, r := range all {
+		for _, t := range r.Tasks {
+			if t.Status == receipts.StatusDemonstrated && (least == 0 || t.Passed < least) {
+				least = t.Passed
+			}
+		}
+	}
+	if least <= 0 {
+		return ""
+	}
+	return bearing(least)
+}
+
+// notices are what a reader must know of a receipt besides its rows.
+func notices(r *receipts.Receipt) []string {
+	var all []string
+	for _, damage := range r.Damage {
+		all = append(all, "Damaged, so not to be trusted: "+damage)
+	}
+	if r.Ended != nil {
+		all = append(all, "Incomplete: "+r.Ended.Error)
+	} else if !r.Complete && len(r.Damage) == 0 {
+		all = append(all, "Incomplete: orch was killed, or is still running")
+	}
+	if c := r.Calibration; c != nil && !c.OK {
+		all = append(all, "Calibration failed, so the profile may be wrong: "+c.Message)
+	}
+	for _, gap := range r.StaleGaps {
+		all = append(all, fmt.Sprintf("Stale gap: %s no longer occurs (%s)", gap, gap.Reason))
+	}
+	if len(r.Rejudged) > 0 && len(r.Damage) == 0 {
+		all = append(all, "This orch's rules judge differently from those that wrote the receipt: "+receipts.Clip(strings.Join(r.Rejudged, ", "), 300))
+	}
+	return all
+}
+
+const mixedSuites = "Not comparable: the receipts are of different suites. Only those of one suite are compared."
+
+var bareWord = regexp.MustCompile(`^(~/)?[\w@%+=:,./-]+$`)
+
+// repeatCommand is the shell command that runs one task again, or "".
+func repeatCommand(r *receipts.Receipt, t *receipts.Task) string {
+	args := r.Command
+	if len(args) == 0 {
+		return ""
+	}
+	if slices.Contains(args, "parity") {
+		repeats := r.Selection.Repeats
+		if t.Status == receipts.StatusFailed {
+			repeats = 1
+		}
+		args = append(slices.Clone(args), "--task", t.ID, "--repeats", fmt.Sprint(repeats))
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = arg; !bareWord.MatchString(arg) {
+			rest, _ := strings.CutPrefix(arg, "~/")
+			words[i] = arg[:len(arg)-len(rest)] + "'" + strings.ReplaceAll(rest, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// A fact is a labelled piece of foreign text.
+type fact struct{ Name, Value string }
+
+// explain lists why a task failed, causes before their effects.
+func explain(t *receipts.Task) []fact {
+	if len(t.Failures) == 0 {
+		return []fact{{"reason", t.Reason}}
+	}
+	first := t.Failures[0]
+	var facts []fact
+	for _, v := range t.Violations {
+		if v.ExcusedBy != "" && !t.Accepted || strings.HasPrefix(v.Rule, "outcome.") && v.Step == first.Step && first.How != "rule" {
+			continue
+		}
+		facts = append(facts, fact{"rule", v.Rule + atStep(v.Step) + ": " + v.Message})
+	}
+	const most = 4
+	if len(facts) > most {
+		facts = append(facts[:most], fact{"rule", fmt.Sprintf("and %d more, in the report", len(facts)-most)})
+	}
+	if first.Step > 0 {
+		facts = append(facts, fact{"step", strings.TrimSuffix(fmt.Sprintf("%d: %s", first.Step, first.Action), ": ")})
+	}
+	if first.How != "rule" {
+		facts = append(facts, fact{cmp.Or(strings.ReplaceAll(first.How, "_", " "), "error"), first.Message})
+	}
+	if first.Expected != "" || first.Actual != "" {
+		facts = append(facts, fact{"expected", first.Expected}, fact{"actual", first.Actual})
+	}
+	return facts
+}
+
+func atStep(step int) string {
+	if step == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" at step %d", step)
+}
+
+// A difference is a row of the agreement table in words.
+type difference struct {
+	Task     string
+	Step     string
+	Standing conformance.Standing
+	Odd      string // the one run that differs from all others, if there is one
+	Sides    []fact // who showed what
+}
+
+// describeRow puts a row into words. One that agrees has no sides.
+func describeRow(task string, row conformance.Row, names []string) difference {
+	d := difference{Task: task, Standing: row.Standing}
+	if row.Odd >= 0 {
+		d.Odd = names[row.Odd]
+	}
+	for _, v := range row.Variants {
+		if s := v.Step; s != nil && d.Step == "" {
+			d.Step = strings.TrimSpace(fmt.Sprintf("step %d: %s %s", s.Position, s.Verb, s.Target))
+		}
+		if len(row.Variants) > 1 {
+			var who []string
+			for _, run := range v.Runs {
+				who = append(who, names[run])
+			}
+			if len(who) > 4 {
+				who = append(who[:3], fmt.Sprintf("and %d more", len(who)-3))
+			}
+			d.Sides = append(d.Sides, fact{strings.Join(who, ", "), showed(v.Step, row.Fields)})
+		}
+	}
+	return d
+}
+
+func showed(s *conformance.Step, fields []string) string {
+	if s == nil {
+		return "no such step"
+	}
+	values := map[string]string{"verb": s.Verb, "target": s.Target}
+	maps.Copy(values, s.Seen)
+	var parts []string
+	for _, name := range fields {
+		if name != "step" {
+			parts = append(parts, name+" = "+cmp.Or(receipts.Clip(values[name], 200), "(none)"))
+		}
+	}
+	return cmp.Or(strings.Join(parts, "; "), "has this step")
+}
+
+// differences lists the rows that do not agree, the gravest first.
+func differences(v *receipts.Review) []difference {
+	var all []difference
+	runs := names(v.Receipts)
+	for _, t := range v.Agreement.Tasks {
+		for _, row := range t.Rows {
+			if row.Standing != conformance.Agrees {
+				all = append(all, describeRow(t.ID, row, runs))
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b difference) int { return cmp.Compare(b.Standing, a.Standing) })
+	return all
+}
+
+// agreementScore sums agreement up, or is "" if nothing was compared: without a second run, nothing claims parity.
+func agreementScore(v *receipts.Review) string {
+	worst := map[string]conformance.Standing{}
+	apart := map[string]bool{}
+	for _, t := range v.Agreement.Tasks {
+		if len(t.Runs) > 1 {
+			worst[t.ID] = max(worst[t.ID], t.Standing())
+		}
+		if len(t.NotComparable) > 0 {
+			apart[t.ID] = true
+		}
+	}
+	if len(worst) == 0 {
+		return ""
+	}
+	var by [conformance.Fails + 1]int
+	for _, standing := range worst {
+		by[standing]++
+	}
+	text := fmt.Sprintf("%d of %s agree", by[conformance.Agrees], receipts.Count(len(worst), "compared task"))
+	for _, part := range []struct {
+		n    int
+		what string
+	}{
+		{by[conformance.Fails], "differing where runs must agree"},
+		{by[conformance.Informs], "differing where they need not"},
+		{by[conformance.Excused], "differing by a known gap"},
+		{len(apart), "run with other steps somewhere, and not comparable there"},
+	} {
+		if part.n > 0 {
+			text += fmt.Sprintf("; %d %s", part.n, part.what)
+		}
+	}
+	return text
+}

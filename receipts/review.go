@@ -1,0 +1,176 @@
+package receipts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"orch/conformance"
+	"orch/fault"
+)
+
+// Review is the verdict on some receipts taken together.
+type Review struct {
+	Receipts []*Receipt
+	// Agreement refers to a receipt by its index in Receipts.
+	Agreement conformance.Agreement
+	// Suites counts the different suites among the receipts. Only those of one suite are compared.
+	Suites int
+}
+
+// NewReview compares receipts. Nil ones are left out.
+func NewReview(all []*Receipt) *Review {
+	v := &Review{Receipts: slices.DeleteFunc(slices.Clone(all), func(r *Receipt) bool { return r == nil })}
+	runs := make([]conformance.Run, len(v.Receipts))
+	suites := map[string]bool{}
+	for i, r := range v.Receipts {
+		if len(r.Damage) == 0 {
+			runs[i], suites[r.Kind+r.Suite.Digest] = r.run(), true
+		}
+	}
+	v.Agreement, v.Suites = conformance.Agree(runs), len(suites)
+	return v
+}
+
+func (r *Receipt) run() conformance.Run {
+	run := conformance.Run{
+		Subject: r.Subject.Name, Surface: strings.TrimSuffix(r.Surface.Label, "-ci"),
+		Cohort: r.Subject.Name + " " + r.Subject.Digest,
+	}
+	if kinds[r.Kind].BoundBySurface {
+		run.Cohort = run.Surface
+	}
+	for _, t := range r.Tasks {
+		if t.Limitation != "" && t.failed() {
+			continue // the surface's doing, not the subject's
+		}
+		task := conformance.TaskRun{ID: t.ID, Script: r.Kind + " " + r.Suite.Digest + " " + t.Digest}
+		for _, result := range t.Results {
+			if result.judged() {
+				task.Attempts = append(task.Attempts, result.trace)
+			}
+		}
+		run.Tasks = append(run.Tasks, task)
+	}
+	return run
+}
+
+// A Problem is one reason why a run is not as expected.
+type Problem struct {
+	Status int // the exit status that it calls for
+	Text   string
+	Remedy string
+}
+
+var interrupted = fault.Status(context.Canceled)
+
+// Problems lists what keeps the receipt from being as expected.
+func (r *Receipt) Problems() []Problem {
+	if len(r.Damage) > 0 {
+		return []Problem{{int(fault.OfUser), "the receipt is damaged: " + r.Damage[0], "Restore its folder, or run again."}}
+	}
+	var problems []Problem
+	add := func(party fault.Party, remedy, format string, args ...any) {
+		problems = append(problems, Problem{int(party), fmt.Sprintf(format, args...), remedy})
+	}
+	var failing, lost, judged, elsewhere int
+	for _, t := range r.Tasks {
+		lost, judged = lost+t.Errors, judged+t.Judged()
+		if t.Failing() {
+			failing++
+		}
+		if t.Reason == otherShards {
+			elsewhere++
+		}
+	}
+	switch {
+	case r.Ended != nil && r.Ended.Status == interrupted:
+		problems = append(problems, Problem{Status: interrupted, Text: "the run was interrupted"})
+	case r.Ended != nil:
+		problems = append(problems, Problem{r.Ended.Status, r.Ended.Error, r.Ended.Remedy})
+	case !r.Complete:
+		add(fault.OfMachine, "", "the run did not finish: orch was killed, or is still running")
+	case judged == 0 && lost == 0 && elsewhere == 0:
+		add(fault.OfUser, "Each row gives its reason. Select other tasks, or give the profile what they need.", "nothing ran: every task was skipped")
+	}
+	if lost > 0 {
+		add(fault.OfMachine, "", "the harness or the machine failed in %s", Count(lost, "attempt"))
+	}
+	if failing > 0 {
+		add(fault.OfSubject, "", "%s failed", Count(failing, "task"))
+	}
+	if n := len(r.StaleGaps); n > 0 {
+		add(fault.OfSubject, "Remove a stale gap from known_gaps, or mark it intermittent.", "%s no longer occurred", Count(n, "known gap"))
+	}
+	return problems
+}
+
+// Problems lists those of every receipt, then the disagreement between them.
+func (v *Review) Problems() []Problem {
+	var all []Problem
+	for _, r := range v.Receipts {
+		for _, p := range r.Problems() {
+			p.Text = r.Title() + ": " + p.Text
+			all = append(all, p)
+		}
+	}
+	differing := 0
+	for _, t := range v.Agreement.Tasks {
+		if t.Standing() == conformance.Fails {
+			differing++
+		}
+	}
+	if differing > 0 {
+		all = append(all, Problem{Status: int(fault.OfSubject), Text: "runs that must agree differ in " + Count(differing, "task")})
+	}
+	return all
+}
+
+// Err is nil if all is as expected. Otherwise it carries the highest exit status that a problem
+// calls for, so that status 1 always means a sound run.
+func (v *Review) Err() error { return asError(v.Problems()) }
+
+// DamageErr is Err for damage alone.
+func (v *Review) DamageErr() error {
+	damaged := slices.DeleteFunc(slices.Clone(v.Receipts), func(r *Receipt) bool { return len(r.Damage) == 0 })
+	return (&Review{Receipts: damaged}).Err()
+}
+
+func asError(problems []Problem) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(problems, func(a, b Problem) int { return b.Status - a.Status })
+	var lines []string
+	for _, p := range problems {
+		lines = append(lines, p.Text)
+	}
+	err := &fault.Error{Party: fault.OfMachine, Err: errors.New(strings.Join(lines, "\n")), Remedy: problems[0].Remedy}
+	switch party := fault.Party(problems[0].Status); party {
+	case fault.OfSubject, fault.OfUser:
+		err.Party = party
+	case fault.Party(interrupted):
+		err.Err = interruption{err.Err}
+	}
+	return err
+}
+
+type interruption struct{ error }
+
+func (interruption) Unwrap() error { return context.Canceled }
+
+// Drafts are the known gaps, without reasons, that would excuse the receipt's failing tasks.
+func (r *Receipt) Drafts() []conformance.Gap {
+	failing := slices.DeleteFunc(slices.Clone(r.Tasks), func(t Task) bool { return !t.Failing() })
+	return conformance.Draft(r.Subject.KnownGaps, r.Surface.Label, verdicts(failing))
+}
+
+// Count gives "1 task" or "2 tasks".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

@@ -1,0 +1,304 @@
+package receipts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"time"
+
+	"orch/fault"
+	"orch/recording"
+)
+
+var (
+	blobName = regexp.MustCompile(`^[0-9a-f]{8,128}\.(png|jpg|gif|webp)$`)
+	logName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+	unsafe   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+)
+
+// Writer builds one receipt as its run goes. At any moment the folder opens, with every attempt
+// that was added. It is safe for concurrent use.
+type Writer struct {
+	out     string
+	shard   recording.Shard
+	created time.Time
+
+	mu       sync.Mutex
+	dir      string
+	journal  *journal
+	ledger   ledger
+	command  []string          // as typed, not scrubbed
+	logs     map[string][]byte // that came before the folder did
+	files    map[string]string
+	lastEnd  *recording.End
+	closed   bool
+	nextSave time.Time
+	pending  *time.Timer
+}
+
+// Create prepares a receipt for a shard of a run. Its folder appears below out with the first Start.
+func Create(out string, shard recording.Shard) (*Writer, error) {
+	err := os.MkdirAll(out, 0o755)
+	if err == nil {
+		var probe string
+		if probe, err = os.MkdirTemp(out, ".probe"); err == nil {
+			err = os.Remove(probe)
+		}
+	}
+	if err != nil {
+		return nil, fault.User("cannot write receipts below %s: %w", out, err).Hint("Name a writable folder with --out.")
+	}
+	return &Writer{out: out, shard: shard, created: time.Now(), logs: map[string][]byte{}, files: map[string]string{}}, nil
+}
+
+// Add stores a record from any of the run's machines. For an attempt it returns the verdict.
+func (w *Writer) Add(rec recording.Record) (*Result, error) {
+	if rec.Start != nil {
+		return nil, w.Begin(Header{Start: rec.Start})
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case rec.Blob != nil:
+		return nil, w.storeBlob(rec.Blob)
+	case rec.End != nil && rec.End.Status != 0:
+		w.lastEnd = rec.End
+	case rec.Attempt != nil || rec.Calibration != nil:
+		return w.record(&line{Attempt: rec.Attempt, Calibration: rec.Calibration})
+	}
+	return nil, nil
+}
+
+// Begin is Add for the Start of any kind of run.
+func (w *Writer) Begin(h Header) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.command == nil {
+		w.command = h.Start.Provenance.Repeat
+	}
+	h.Start = scrubStart(*h.Start)
+	h.Start.Selection.Shard = w.shard
+	if err := w.ledger.begin(h); err != nil {
+		return fault.Machine("receipt: %w", err)
+	}
+	if w.journal == nil {
+		if err := w.makeFolder(); err != nil {
+			return w.unwritable(err)
+		}
+	}
+	if err := w.journal.append(&line{Header: h}); err != nil {
+		return w.unwritable(err)
+	}
+	return w.unwritable(w.save())
+}
+
+// AddEvidence is Add for an attempt of another kind than MCP. raw is JSON, for the kind's Read.
+func (w *Writer) AddEvidence(id recording.AttemptID, raw []byte) (*Result, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.record(&line{Evidence: &evidence{id, raw}})
+}
+
+// Log keeps a file below logs/, in place of an earlier one of that name.
+func (w *Writer) Log(name string, data []byte) error {
+	if !logName.MatchString(name) {
+		return fault.Machine("receipt: %q is not a name for a log", name)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	data = []byte(scrub(string(data)))
+	if w.journal == nil {
+		w.logs[name] = data
+		return nil
+	}
+	return w.unwritable(w.store(path.Join(logsDir, name), data))
+}
+
+// Progress counts the attempts that were added and those that are planned.
+func (w *Writer) Progress() (done, planned int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.ledger.done, w.ledger.planned
+}
+
+// Has reports whether an attempt was added.
+func (w *Writer) Has(id recording.AttemptID) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.ledger.has(id)
+}
+
+// Dir is the receipt's folder, or "" before the first Start.
+func (w *Writer) Dir() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.dir
+}
+
+// Close ends the receipt. cause is what cut the run short, or nil. The receipt is nil if no Start
+// came; otherwise it is returned even when it could not be saved.
+func (w *Writer) Close(cause error) (*Receipt, error) {
+	return w.close(cause, time.Since(w.created).Milliseconds())
+}
+
+func (w *Writer) close(cause error, wallMS int64) (*Receipt, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.journal == nil || w.closed {
+		return nil, nil
+	}
+	w.closed = true
+	if w.pending != nil {
+		w.pending.Stop()
+	}
+	var end recording.End
+	if cause != nil {
+		end = recording.End{Status: fault.Status(cause), Error: cause.Error(), Remedy: fault.Remedy(cause)}
+	} else if missing := w.ledger.planned - w.ledger.done; missing > 0 {
+		end = *cmp.Or(w.lastEnd, &recording.End{Status: int(fault.OfMachine), Error: fmt.Sprintf("%d attempts were never made", missing)})
+	}
+	end.WallMS, end.Error, end.Remedy = wallMS, scrub(end.Error), scrub(end.Remedy)
+	last := &line{End: &end}
+	_, _, err := w.ledger.add(last)
+	err = errors.Join(err, w.journal.append(last), w.journal.file.Sync(), w.journal.file.Close())
+
+	r := w.ledger.receipt()
+	r.Dir, r.Files = w.dir, w.files
+	if err == nil {
+		r.Files[recordingFile], err = digestFile(filepath.Join(w.dir, recordingFile))
+	}
+	if err == nil {
+		err = r.save()
+	}
+	r.Command = w.command
+	return r, w.unwritable(err)
+}
+
+func (w *Writer) makeFolder() error {
+	head := w.ledger.head
+	name := w.created.UTC().Format("20060102-150405") + "-" + head.Surface.Label + "-" + head.Subject.Name
+	if w.shard.Count > 0 {
+		name += fmt.Sprintf("-%dof%d", w.shard.Index, w.shard.Count)
+	}
+	base := filepath.Join(w.out, unsafe.ReplaceAllString(Clip(name, 150), "_"))
+	dir := base
+	for n := 2; ; n++ {
+		if err := os.Mkdir(dir, 0o755); err == nil {
+			break
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		dir = fmt.Sprintf("%s-%d", base, n)
+	}
+	j, err := createJournal(filepath.Join(dir, recordingFile))
+	if err != nil {
+		return err
+	}
+	w.dir, w.journal = dir, j
+	for name, data := range w.logs {
+		err = errors.Join(err, w.store(path.Join(logsDir, name), data))
+	}
+	return err
+}
+
+func (w *Writer) ready() error {
+	if w.journal == nil || w.closed {
+		return fault.Machine("receipt: a record came before the run's start or after its end")
+	}
+	return nil
+}
+
+func (w *Writer) record(ln *line) (*Result, error) {
+	if err := w.ready(); err != nil {
+		return nil, err
+	}
+	if id := ln.attempt(); id != nil {
+		if err := w.ledger.expects(*id); err != nil {
+			return nil, fault.Machine("receipt: %w", err)
+		}
+	}
+	if err := w.journal.append(ln); err != nil {
+		return nil, w.unwritable(err)
+	}
+	result, _, err := w.ledger.add(ln)
+	if err != nil {
+		return nil, err
+	}
+	return result, w.unwritable(w.saveSoon())
+}
+
+func (w *Writer) storeBlob(b *recording.Blob) error {
+	if err := w.ready(); err != nil {
+		return err
+	}
+	if !blobName.MatchString(b.Name) {
+		return fault.Machine("receipt: %q is not a name for a picture", Clip(b.Name, 200))
+	}
+	name := path.Join(capturesDir, b.Name)
+	if w.files[name] != "" {
+		return nil
+	}
+	return w.unwritable(w.store(name, b.Data))
+}
+
+func (w *Writer) store(name string, data []byte) error {
+	file := filepath.Join(w.dir, name)
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	if err := replaceFile(file, data); err != nil {
+		return err
+	}
+	w.files[name] = digestOf(data)
+	return nil
+}
+
+// saveSoon keeps receipt.json current while spending at most a fiftieth of the time on it.
+func (w *Writer) saveSoon() error {
+	wait := time.Until(w.nextSave)
+	if wait <= 0 {
+		return w.save()
+	}
+	if w.pending == nil {
+		w.pending = time.AfterFunc(wait, func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			if w.pending = nil; !w.closed {
+				_ = w.save() // the next record or Close meets the same error and reports it
+			}
+		})
+	}
+	return nil
+}
+
+func (w *Writer) save() error {
+	start := time.Now()
+	r := w.ledger.receipt()
+	r.Dir, r.WallMS = w.dir, time.Since(w.created).Milliseconds()
+	err := r.save()
+	w.nextSave = start.Add(50 * time.Since(start))
+	return err
+}
+
+func (w *Writer) unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.Machine("write the receipt: %w", err).Hint("Free some space for %s, or name another folder with --out.", w.out)
+}
+
+// replaceFile leaves either the old content or the new, whenever the process dies.
+func replaceFile(file string, data []byte) error {
+	scratch := file + ".new"
+	if err := os.WriteFile(scratch, data, 0o644); err != nil {
+		_ = os.Remove(scratch)
+		return err
+	}
+	return os.Rename(scratch, file)
+}
