@@ -47,8 +47,8 @@ func (b *Base) Owns(name string) bool {
 	return strings.HasPrefix(name, "orch-") && strings.HasSuffix(name, "-"+b.ID)
 }
 
-// Volume is the name of the base's own disk. A surface's name has no @, so no guest shares it.
-func (b *Base) Volume() string { return b.Resource(b.Name + "@base") }
+// Volume is the name of the base's own disk. A surface's id has no dot, so no guest shares it.
+func (b *Base) Volume() string { return b.Resource(b.Name + ".base") }
 
 // Store is the folder that holds a folder for each base.
 type Store string

@@ -1,0 +1,54 @@
+package libvirt
+
+import (
+	"context"
+	"errors"
+	"net"
+	"path/filepath"
+
+	"orch/orchestrator/machine"
+	"orch/orchestrator/ssh"
+	"orch/orchestrator/winrm"
+	"orch/vms"
+)
+
+// port is where the guest takes logins.
+func (p *provider) port() uint16 {
+	if p.base.OS == vms.Windows {
+		return 5985
+	}
+	return 22
+}
+
+// guest reaches the guest at an address of the host's, as any other machine is reached.
+func (p *provider) guest(address string) (machine.Provider, error) {
+	password, err := Bases(p.settings.Home).Password(p.base)
+	if err != nil {
+		return nil, err
+	}
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) { return p.host.dial(ctx, network, address) }
+	if p.base.OS == vms.Windows {
+		return winrm.New(winrm.Config{
+			Address: address, Dial: dial, ID: p.settings.ID,
+			User: p.base.User, Password: func() (string, error) { return password, nil },
+		}), nil
+	}
+	// The key is recorded under the base's name, since the address may change.
+	return ssh.New(ssh.Config{
+		Host: p.base.User + "@" + p.base.Name, Dial: dial, ID: p.settings.ID,
+		IdentityFile: p.base.Identity, Password: password, OwnGuest: true, KnownHosts: p.hostKeyFile(),
+	}), nil
+}
+
+func (p *provider) hostKeyFile() string {
+	return filepath.Join(p.settings.Home, "libvirt", p.name+".known_hosts")
+}
+
+// loggedOn looks for Windows' shell, because WinRM answers before the automatic logon is over.
+func loggedOn(ctx context.Context, m machine.Machine) error {
+	status, err := m.Run(ctx, machine.Command{Args: []string{"powershell.exe", "-NoProfile", "-NonInteractive", "-Command", "Get-Process explorer"}})
+	if err == nil && status != 0 {
+		err = errors.New("explorer.exe is not running")
+	}
+	return err
+}

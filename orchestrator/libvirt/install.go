@@ -1,0 +1,141 @@
+package libvirt
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	virt "github.com/digitalocean/go-libvirt"
+
+	"orch/fault"
+	"orch/orchestrator/machine"
+	"orch/vms"
+)
+
+// Install is an unattended install of Windows.
+type Install struct {
+	ISO      *os.File
+	Answers  []byte // an image from vms.Answers.Disc
+	Hardware Hardware
+	Timeout  time.Duration
+}
+
+// Install makes the base by running Windows Setup.
+func (b Build) Install(ctx context.Context, in Install) error {
+	iso, err := whole(in.ISO)
+	if err != nil {
+		return err
+	}
+	base := b.Base
+	name, isoName, answersName := base.Resource(base.Name+".install"), base.Resource(base.Name+".iso"), base.Resource(base.Name+".answers")
+	return b.run(ctx, func(c *conn, pool virt.StoragePool) (err error) {
+		d := vms.Domain{Base: base, Name: name, Discs: make([]string, 2)}
+		if _, d.Disk, err = c.create(pool, vms.Volume{Name: base.Volume(), Format: "qcow2", Bytes: base.Bytes}); err != nil {
+			return err
+		}
+		answers := io.NewSectionReader(bytes.NewReader(in.Answers), 0, int64(len(in.Answers)))
+		if d.Discs[1], err = c.upload(pool, answersName, "the answer disc", answers, b.Progress); err != nil {
+			return err
+		}
+		if d.Discs[0], err = c.upload(pool, isoName, "the ISO", iso, b.Progress); err != nil {
+			return err
+		}
+		domain, err := c.define(d, in.Hardware, b.Progress)
+		if err != nil {
+			return err
+		}
+		if err := c.tether(domain); err != nil {
+			return err
+		}
+		b.Progress("starting Windows Setup; to watch: virt-viewer --attach -c " + base.URI + " " + name)
+		if err := b.attend(c, domain, in.Timeout); err != nil {
+			return err
+		}
+		return errors.Join(c.deleteVolume(pool, isoName), c.deleteVolume(pool, answersName))
+	})
+}
+
+const (
+	keyUp       = 103      // in Linux's key codes; it chooses nothing on any screen
+	setupLoaded = 16 << 20 // once this much of the ISO is read, its loader is past "Press any key"
+	loadTimeout = 5 * time.Minute
+)
+
+// attend follows an install until the guest has said that it is done and has turned itself off.
+func (b Build) attend(c *conn, domain virt.Domain, timeout time.Duration) error {
+	reports, stop := c.reports(domain)
+	defer stop()
+	fail := func(err *fault.Error) error { return c.illustrate(err, domain, b.Home, b.Base.Name) }
+	tick := time.NewTicker(time.Second)
+	defer tick.Stop()
+	began, loaded, done := time.Now(), false, false
+	for {
+		select {
+		case report, open := <-reports:
+			if cause, failed := strings.CutPrefix(report, vms.Failed); failed {
+				return fail(fault.Machine("set up Windows: %s", cause))
+			}
+			switch {
+			case !open:
+				reports = nil
+			case report == vms.Done:
+				done = true
+				b.Progress("waiting for Windows to shut down")
+			default:
+				b.Progress(report)
+			}
+			continue
+		case <-tick.C:
+		}
+		_, err := c.running(domain.Name)
+		switch stopped := errors.Is(err, machine.ErrNotUp); {
+		case stopped && done:
+			return nil
+		case stopped && reports == nil:
+			return fault.Machine("the guest stopped before the install was complete").Hint("libvirt's log of %s may say why.", domain.Name)
+		case err != nil && !stopped:
+			return err
+		case !loaded && time.Since(began) > min(timeout, loadTimeout):
+			return fail(fault.Machine("the guest did not start from the ISO").Hint("It must be an installer of Windows for x64 that boots by UEFI."))
+		case time.Since(began) > timeout:
+			return fail(fault.Machine("the install did not end within %v", timeout).
+				Hint("If Setup asks for an edition, name one with --edition. If it is only slow, raise --timeout."))
+		case !loaded:
+			if _, read, _, _, _, _ := c.DomainBlockStats(domain, "sdb"); read >= setupLoaded {
+				loaded = true
+				b.Progress("installing Windows, which restarts several times")
+			} else {
+				_ = c.DomainSendKey(domain, uint32(virt.KeycodeSetLinux), 0, []uint32{keyUp}, 0) // another follows
+			}
+		}
+	}
+}
+
+// reports yields what the set-up script writes to the serial port, and is closed with the port.
+func (c *conn) reports(domain virt.Domain) (lines <-chan string, stop func()) {
+	r, w := io.Pipe()
+	out, stopped := make(chan string), make(chan struct{})
+	go func() { _ = w.CloseWithError(c.DomainOpenConsole(domain, nil, w, 0)) }()
+	go func() {
+		// The connection stalls unless the port is read, even when nobody listens any more.
+		defer close(out)
+		for port := bufio.NewReader(r); ; {
+			line, _, err := port.ReadLine()
+			if err != nil {
+				return
+			}
+			if _, report, ok := strings.Cut(string(line), vms.Report); ok {
+				select {
+				case out <- strings.TrimSpace(report):
+				case <-stopped:
+				}
+			}
+		}
+	}()
+	return out, func() { close(stopped) }
+}
