@@ -1,0 +1,108 @@
+package kubernetes
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	core "k8s.io/api/core/v1"
+
+	"orch/fault"
+	"orch/images"
+	"orch/orchestrator/machine"
+)
+
+// going says why a pod is on its way out, or "".
+func going(pod *core.Pod) string {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == core.DisruptionTarget && c.Status == core.ConditionTrue {
+			return c.Reason + ": " + c.Message
+		}
+	}
+	if pod.DeletionTimestamp != nil {
+		return "it was deleted"
+	}
+	if pod.Status.Reason != "" {
+		return pod.Status.Reason + ": " + pod.Status.Message
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		if s := status.State.Terminated; s != nil {
+			return fmt.Sprintf("its container ended with status %d (%s)", s.ExitCode, s.Reason)
+		}
+	}
+	return ""
+}
+
+func usable(pod *core.Pod) bool { return pod.Status.Phase == core.PodRunning && going(pod) == "" }
+
+// pod is a member of the pool, and once connected a machine.
+type pod struct {
+	cluster *cluster
+	name    string
+	info    machine.Info
+}
+
+func newPod(c *cluster, object *core.Pod) pod {
+	p := pod{cluster: c, name: object.Name, info: machine.Info{OS: "linux", Root: images.Root}}
+	if i := slices.IndexFunc(object.Status.ContainerStatuses, func(s core.ContainerStatus) bool { return s.Name == container }); i >= 0 {
+		// The registry's name is the user's own affair, and receipts are published.
+		id := object.Status.ContainerStatuses[i].ImageID
+		p.info.Image = id[strings.LastIndexByte(id, '@')+1:]
+	}
+	return p
+}
+
+func (p pod) Name() string       { return "pod " + p.name }
+func (p pod) Info() machine.Info { return p.info }
+func (p pod) Close() error       { return nil }
+
+func (p pod) Connect(ctx context.Context) (machine.Machine, error) {
+	var out bytes.Buffer
+	status, err := p.Run(ctx, machine.Command{Args: []string{"sh", "-c", `uname -m && test -w "$0"`, images.Root}, Stdout: &out})
+	if err != nil {
+		if why, _ := p.status(ctx); why != "" {
+			return nil, fmt.Errorf("%s is %w: %s", p.Name(), machine.ErrNotUp, why)
+		}
+		return nil, err
+	}
+	p.info.Arch = map[string]string{"x86_64\n": "amd64", "aarch64\n": "arm64"}[out.String()]
+	if status != 0 || p.info.Arch == "" {
+		return nil, fault.User("%s does not run one of orch's images on amd64 or arm64", p.Name()).Hint("Build one with: orch image")
+	}
+	return p, nil
+}
+
+// Lost also runs a command, because the cluster learns of a container's end some time after it.
+func (p pod) Lost(ctx context.Context) (string, error) {
+	_, silence := p.Run(ctx, machine.Command{Args: []string{"true"}})
+	why, err := p.status(ctx)
+	if why == "" && err == nil && silence != nil {
+		why = "it does not answer"
+	}
+	return why, err
+}
+
+func (p pod) status(ctx context.Context) (string, error) {
+	var list core.PodList
+	if err := p.cluster.get("pods").Param("fieldSelector", "metadata.name="+p.name).Do(ctx).Into(&list); err != nil {
+		return "", p.cluster.explain("read "+p.Name(), err)
+	}
+	if len(list.Items) == 0 {
+		return "it was deleted", nil
+	}
+	return going(&list.Items[0]), nil
+}
+
+func (p pod) Has(ctx context.Context, name string) (bool, error) {
+	status, err := p.Run(ctx, machine.Command{Args: []string{"test", "-e", path.Join(images.Root, name)}})
+	return status == 0 && err == nil, err
+}
+
+func (p pod) Put(ctx context.Context, name string, mode fs.FileMode, content *io.SectionReader) error {
+	return machine.PutByShell(ctx, p, name, mode, content)
+}

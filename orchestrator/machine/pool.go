@@ -1,0 +1,20 @@
+package machine
+
+import "context"
+
+// Pool is a provider of several like machines, among which a run's attempts are dealt out. Its own
+// Up makes them all, and it connects to any one.
+type Pool interface {
+	// Size is the number of places.
+	Size() int
+	// Member waits until a machine holds a place (from 0). A lost one is replaced in time.
+	Member(ctx context.Context, place int) (Member, error)
+}
+
+// Member is one machine of a pool. Once it is lost, Connect returns ErrNotUp.
+type Member interface {
+	Name() string
+	Connect(ctx context.Context) (Machine, error)
+	// Lost says why the machine is gone or going, or "" when it is sound.
+	Lost(ctx context.Context) (string, error)
+}
