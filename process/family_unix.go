@@ -24,6 +24,7 @@ var trees atomic.Int64
 type entry struct {
 	pid, parent int
 	session     int
+	stopped     bool   // by a signal
 	born        uint64 // in the system's own units; only compared
 }
 
@@ -56,6 +57,14 @@ func (f family) members() []int {
 	reused := taken && now.born != f.root.born
 	return descendants(func(e entry) bool {
 		return e.born >= f.root.born && (e.session == f.root.pid && !reused || slices.Contains(environ(e.pid), f.mark))
+	})
+}
+
+// Stopped reports whether a signal has frozen a member.
+func (t *Tree) Stopped() bool {
+	return slices.ContainsFunc(t.Members(), func(pid int) bool {
+		e, _ := lookup(pid)
+		return e.stopped
 	})
 }
 

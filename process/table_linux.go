@@ -35,7 +35,7 @@ func lookup(pid int) (entry, bool) {
 	if len(f) <= born || f[state] == "X" || f[state] == "Z" && f[threads] == "1" {
 		return entry{}, false
 	}
-	e := entry{pid: pid}
+	e := entry{pid: pid, stopped: f[state] == "T"}
 	e.parent, _ = strconv.Atoi(f[parent])
 	e.session, _ = strconv.Atoi(f[session])
 	e.born, _ = strconv.ParseUint(f[born], 10, 64)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -63,7 +64,7 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 		return nil, Blame(name, err)
 	}
 	if json.Valid(text) {
-		text = jsonEscape.ReplaceAllFunc(text, yamlEscape)
+		text = jsonEscape().ReplaceAllFunc(text, yamlEscape)
 	}
 	var doc yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -87,7 +88,7 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 }
 
 // JSON spells a character beyond U+FFFF as a surrogate pair and may escape a slash; the YAML library takes neither.
-var jsonEscape = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\.`)
+var jsonEscape = Lazy(`\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\.`)
 
 func yamlEscape(escape []byte) []byte {
 	var s string
@@ -102,16 +103,22 @@ func At(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", node.Line, fmt.Errorf(format, args...))
 }
 
-var linePrefix = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)$`)
+var linePrefix = Lazy(`(?s)^(?:yaml: )?(?:unmarshal errors:\s*)?(?:line (\d+): )?(.*)$`)
 
 // Blame turns an error from DecodeNode or At into the user's error "name:line: cause". Nil stays nil.
 func Blame(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	m := linePrefix.FindStringSubmatch(err.Error())
+	m := linePrefix().FindStringSubmatch(err.Error())
 	if m[1] != "" {
 		name += ":" + m[1]
 	}
 	return fault.User("%s: %s", name, m[2]).Hint("Correct the file and run the command again.")
+}
+
+// Lazy compiles a pattern on first use. The runner starts once for every attempt, as the reference
+// server, and should not pay then for the patterns that files are read with.
+func Lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -78,7 +78,7 @@ func (c *Call) UnmarshalYAML(node *yaml.Node) error {
 	}
 	for name, source := range c.Save {
 		if pattern, isPattern := strings.CutPrefix(source, "re:"); isPattern {
-			if _, err := regexp.Compile(placeholder.ReplaceAllString(pattern, "x")); err != nil {
+			if _, err := regexp.Compile(placeholder().ReplaceAllString(pattern, "x")); err != nil {
 				return userfile.At(node, "save %s: %w", name, err)
 			}
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"orch/conformance/rules"
 	"orch/userfile"
 )
 
@@ -34,7 +34,7 @@ func checkKeys(node *yaml.Node, kind string, valid []string) error {
 
 func checkLayer(node *yaml.Node, own *Profile) error {
 	for i, gap := range own.KnownGaps {
-		if err := gap.Validate(); err != nil {
+		if err := gap.ValidateFor(rules.All); err != nil {
 			at := node
 			if gaps := child(node, "known_gaps"); gaps != nil {
 				at = gaps.Content[i]
@@ -45,7 +45,7 @@ func checkLayer(node *yaml.Node, own *Profile) error {
 	return checkKeys(child(node, "platforms"), "platform", platforms)
 }
 
-var debianPackage = regexp.MustCompile(`^[a-z0-9][a-z0-9+.-]+([=:/][\w+.:~-]+)?$`)
+var debianPackage = userfile.Lazy(`^[a-z0-9][a-z0-9+.-]+([=:/][\w+.:~-]+)?$`)
 
 func checkSettings(node *yaml.Node, s *Settings) error {
 	at := func(key string) *yaml.Node { return cmp.Or(child(node, key), node) }
@@ -56,7 +56,7 @@ func checkSettings(node *yaml.Node, s *Settings) error {
 		return userfile.At(at("scroll"), "per_notch must be more than zero")
 	}
 	for _, name := range s.Image.Packages {
-		if !debianPackage.MatchString(name) {
+		if !debianPackage().MatchString(name) {
 			return userfile.At(at("image"), "%q is not the name of a Debian package", name)
 		}
 	}

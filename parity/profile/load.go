@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -61,7 +60,7 @@ func Load(nameOrFile string) (*Profile, error) {
 		}
 		// A short secret could be guessed from a digest, and a path to one differs between checkouts.
 		maps.DeleteFunc(p.Env, func(name, value string) bool {
-			return secretName.MatchString(name) || fileReference.MatchString(value)
+			return secretName().MatchString(name) || fileReference().MatchString(value)
 		})
 		all = append(all, p.Settings)
 	}
@@ -166,7 +165,7 @@ func merge(layers []layer, goos string) (*Profile, error) {
 	return p, nil
 }
 
-var fileReference = regexp.MustCompile(`\$\{file:([^}]*)\}`)
+var fileReference = userfile.Lazy(`\$\{file:([^}]*)\}`)
 
 func (p *Profile) apply(l layer, node *yaml.Node, into any) error {
 	if cmp.Or(child(node, "space"), child(node, "scroll"), child(node, "verbs")) != nil {
@@ -192,8 +191,8 @@ func (p *Profile) apply(l layer, node *yaml.Node, into any) error {
 // anchorFiles makes the ${file:...} paths in one variable absolute.
 func (p *Profile) anchorFiles(name, dir string) {
 	if value, ok := p.Env[name]; ok {
-		p.Env[name] = fileReference.ReplaceAllStringFunc(value, func(ref string) string {
-			if file := fileReference.FindStringSubmatch(ref)[1]; !filepath.IsAbs(file) {
+		p.Env[name] = fileReference().ReplaceAllStringFunc(value, func(ref string) string {
+			if file := fileReference().FindStringSubmatch(ref)[1]; !filepath.IsAbs(file) {
 				return "${file:" + filepath.Join(dir, file) + "}"
 			}
 			return ref

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"orch/recording"
+	"orch/userfile"
 )
 
 // Result says how to read a subject's answers. Paths lead into structuredContent or, without
@@ -33,7 +34,7 @@ type Result struct {
 const outcomeUnknown = "outcome_unknown"
 
 // saysUnknown matches an error that admits in so many words that the outcome is unknown.
-var saysUnknown = regexp.MustCompile(`(?i)outcome[ _-](is[ _-])?unknown|unknown[ _-]outcome`)
+var saysUnknown = userfile.Lazy(`(?i)outcome[ _-](is[ _-])?unknown|unknown[ _-]outcome`)
 
 // Answer is a response to tools/call, taken apart.
 type Answer struct {
@@ -124,7 +125,7 @@ func (r Result) Reply(a Answer) recording.Reply {
 			break
 		}
 	}
-	if reply.Class == outcomeUnknown || saysUnknown.MatchString(code+" "+reply.Message) {
+	if reply.Class == outcomeUnknown || saysUnknown().MatchString(code+" "+reply.Message) {
 		reply.Kind = recording.ReplyUnknown
 	}
 	return reply

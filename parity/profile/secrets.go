@@ -2,7 +2,6 @@ package profile
 
 import (
 	"os"
-	"regexp"
 	"strings"
 
 	"orch/fault"
@@ -10,8 +9,8 @@ import (
 )
 
 var (
-	secretReference = regexp.MustCompile(`\$\$\{|\$\{(env|file):([^}]*)\}`)
-	secretName      = regexp.MustCompile(`(?i)token|secret|passw|pwd|credential|auth|key|cookie|private`)
+	secretReference = userfile.Lazy(`\$\$\{|\$\{(env|file):([^}]*)\}`)
+	secretName      = userfile.Lazy(`(?i)token|secret|passw|pwd|credential|auth|key|cookie|private`)
 )
 
 // longLiteral is the length from which any literal in env is treated as a secret, whatever its name.
@@ -20,11 +19,11 @@ const longLiteral = 8
 // readSecrets fills ${env:NAME} and ${file:PATH} in Env from this machine and lists what must be kept out of recordings.
 func (p *Profile) readSecrets() (err error) {
 	for name, value := range p.Env {
-		if !secretReference.MatchString(value) && (secretName.MatchString(name) || len(value) >= longLiteral) {
+		if !secretReference().MatchString(value) && (secretName().MatchString(name) || len(value) >= longLiteral) {
 			p.Secrets = append(p.Secrets, value)
 		}
-		p.Env[name] = secretReference.ReplaceAllStringFunc(value, func(ref string) string {
-			m := secretReference.FindStringSubmatch(ref)
+		p.Env[name] = secretReference().ReplaceAllStringFunc(value, func(ref string) string {
+			m := secretReference().FindStringSubmatch(ref)
 			if m[1] == "" {
 				return ref
 			}

@@ -1,19 +1,20 @@
 package profile
 
 import (
-	"regexp"
 	"strings"
+
+	"orch/userfile"
 )
 
 // Variables are the values that templates draw on. A nil value is known but unset.
 type Variables map[string]any
 
 // placeholder matches ${name}, and $${, which stands for a literal ${.
-var placeholder = regexp.MustCompile(`\$\$\{|\$\{([^{}"]*)\}`)
+var placeholder = userfile.Lazy(`\$\$\{|\$\{([^{}"]*)\}`)
 
 func placeholders(text string) []string {
 	var names []string
-	for _, m := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, m := range placeholder().FindAllStringSubmatch(text, -1) {
 		if m[0] != "$${" {
 			names = append(names, m[1])
 		}
@@ -26,7 +27,7 @@ func placeholders(text string) []string {
 func (v Variables) Expand(template any) any {
 	switch t := template.(type) {
 	case string:
-		if m := placeholder.FindStringSubmatch(t); m != nil && m[0] == t && t != "$${" {
+		if m := placeholder().FindStringSubmatch(t); m != nil && m[0] == t && t != "$${" {
 			if value, known := v[m[1]]; known {
 				return value
 			}
@@ -55,7 +56,7 @@ func (v Variables) Expand(template any) any {
 func (v Variables) Interpolate(text string) string { return v.interpolate(text, plainText) }
 
 func (v Variables) interpolate(text string, spell func(any) string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(ref string) string {
+	return placeholder().ReplaceAllStringFunc(text, func(ref string) string {
 		if ref == "$${" {
 			return "${"
 		}

@@ -3,7 +3,6 @@ package suite
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -60,7 +59,7 @@ type Override struct {
 	Steps            []Step            `yaml:"steps" json:"steps,omitempty"`
 }
 
-var taskID = regexp.MustCompile(`^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$`)
+var taskID = userfile.Lazy(`^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$`)
 
 // UnmarshalYAML implements yaml.Unmarshaler.
 func (t *Task) UnmarshalYAML(node *yaml.Node) error {
@@ -73,7 +72,7 @@ func (t *Task) UnmarshalYAML(node *yaml.Node) error {
 		t.Fixture = fixtures.Browser
 	}
 	switch {
-	case !taskID.MatchString(t.ID):
+	case !taskID().MatchString(t.ID):
 		return userfile.At(node, "a task needs an id of up to 100 letters, digits, dots, dashes and underscores, not %q", t.ID)
 	case t.Fixture == "":
 		return userfile.At(node, "task %s needs a fixture: browser or native", t.ID)

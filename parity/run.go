@@ -1,0 +1,191 @@
+package parity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"orch/conformance"
+	"orch/fixtures"
+	"orch/parity/picture"
+	"orch/parity/subject"
+	"orch/parity/suite"
+	"orch/recording"
+	"orch/userfile"
+)
+
+// run is what the workers of one run share.
+type run struct {
+	Plan
+	host    Host
+	desktop recording.Desktop
+	tasks   map[string]suite.Task
+	scrub   *subject.Scrubber
+	views   picture.Memo
+
+	mu    sync.Mutex
+	sink  func(recording.Record) error
+	blobs map[string]bool // already emitted
+	queue []recording.AttemptID
+}
+
+// Run makes a plan's attempts and emits every record but the End, one at a time. Its error is never
+// a verdict: it means that the run could not be finished.
+func Run(ctx context.Context, plan Plan, host Host, emit func(recording.Record) error) error {
+	r := newRun(plan, host)
+	r.sink = emit
+	first := r.newWorker(0, host.Driver)
+	defer first.close()
+	start, err := r.begin(ctx, first)
+	if err != nil {
+		return err
+	}
+	if err := r.writePages(); err != nil {
+		return err
+	}
+	if len(r.queue) > 0 {
+		first.launcher.Warm(r.spec(r.tasks[r.queue[0].Task]))
+	}
+	start.Versions = first.launcher.Versions(ctx)
+	if err := r.emit(recording.Record{Start: start}); err != nil || len(r.queue) == 0 {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	calibrated := make(chan struct{})
+	group.Go(func() error {
+		if err := first.calibrate(ctx); err != nil {
+			return err
+		}
+		close(calibrated)
+		return first.work(ctx, calibrated)
+	})
+	for n := 1; n < start.Selection.Jobs; n++ {
+		group.Go(func() error { return r.workApart(ctx, n, calibrated) })
+	}
+	return group.Wait()
+}
+
+func newRun(plan Plan, host Host) *run {
+	return &run{
+		Plan: plan, host: host, desktop: host.Driver.Describe(), tasks: map[string]suite.Task{},
+		scrub: subject.NewScrubber(plan.Profile.Secrets), blobs: map[string]bool{},
+	}
+}
+
+// begin decides which tasks can run here, queues their attempts and describes the run.
+func (r *run) begin(ctx context.Context, w *worker) (*recording.Start, error) {
+	ids, err := r.Suite.Select(r.Selection.Globs)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.host.Driver.Check(ctx); err != nil {
+		return nil, err
+	}
+	r.Selection.Repeats = cmp.Or(r.Selection.Repeats, r.Suite.Repeats)
+	r.Subject.Name, r.Subject.KnownGaps = r.Profile.Name, r.Profile.KnownGaps
+	start := &recording.Start{
+		Time: time.Now().UTC(), Provenance: r.Provenance, Desktop: r.desktop, Cores: runtime.GOMAXPROCS(0), Load: loadAverage(),
+		Subject: r.Subject, Suite: recording.Suite{Name: r.Suite.Name, Digest: r.Suite.Digest},
+	}
+	for _, t := range r.Suite.For(runtime.GOOS) {
+		r.tasks[t.ID] = t
+	}
+	for _, id := range ids {
+		t := r.tasks[id]
+		if t.Skip = cmp.Or(t.Skip, r.lackedBySurface(t), lackedBySubject(r.Profile, t)); t.Skip == "" {
+			if err := w.launcher.Available(t.Fixture); err != nil {
+				return nil, err
+			}
+		}
+		r.tasks[id] = t
+		start.Tasks = append(start.Tasks, recording.Task{
+			ID: id, Goal: t.Goal, Fixture: t.Fixture, Digest: userfile.Digest(t.Steps), Skip: t.Skip,
+			Limitation: limitation(t, start.Label()),
+		})
+	}
+	only := map[recording.AttemptID]bool{}
+	for _, id := range r.Only {
+		only[id] = true
+	}
+	r.queue = slices.DeleteFunc(r.Selection.Shard.Attempts(ids, r.Selection.Repeats), func(id recording.AttemptID) bool {
+		return r.tasks[id.Task].Skip != "" || r.Only != nil && !only[id]
+	})
+	r.Selection.Jobs = r.jobs()
+	start.Selection = r.Selection
+	start.Selection.Isolation = r.isolation()
+	return start, nil
+}
+
+func (r *run) isolation() string { return cmp.Or(r.Selection.Isolation, "document") }
+
+// limitation is the reason under the most specific glob that covers the label.
+func limitation(t suite.Task, label string) string {
+	best := ""
+	for glob := range t.KnownLimitations {
+		if conformance.MatchLabel(glob, label) && cmp.Or(len(glob)-len(best), cmp.Compare(best, glob)) > 0 {
+			best = glob
+		}
+	}
+	return t.KnownLimitations[best]
+}
+
+func (r *run) pagePath(name string) string {
+	return filepath.Join(r.host.Scratch, "pages", filepath.FromSlash(name))
+}
+
+func (r *run) writePages() error {
+	for name, data := range r.Suite.Files {
+		if !filepath.IsLocal(filepath.FromSlash(name)) {
+			return fmt.Errorf("%q cannot be a file's name on this machine", name)
+		}
+		path := r.pagePath(name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) spec(t suite.Task) fixtures.Spec {
+	spec := fixtures.Spec{Kind: t.Fixture, Selectors: t.Selectors(), Fullscreen: t.Desktop.Fullscreen}
+	if t.Page != "" {
+		spec.Page = r.pagePath(t.Page)
+	}
+	return spec
+}
+
+// take hands out the next attempt.
+func (r *run) take() (id recording.AttemptID, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.queue) == 0 {
+		return id, false
+	}
+	id, r.queue = r.queue[0], r.queue[1:]
+	return id, true
+}
+
+// emit sends a record, after those of its blobs that are new.
+func (r *run) emit(record recording.Record, blobs ...recording.Blob) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, blob := range blobs {
+		if !r.blobs[blob.Name] {
+			r.blobs[blob.Name] = true
+			if err := r.sink(recording.Record{Blob: &blob}); err != nil {
+				return err
+			}
+		}
+	}
+	return r.sink(record)
+}
