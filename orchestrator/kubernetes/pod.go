@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	core "k8s.io/api/core/v1"
 
@@ -38,7 +39,12 @@ func going(pod *core.Pod) string {
 	return ""
 }
 
-func usable(pod *core.Pod) bool { return pod.Status.Phase == core.PodRunning && going(pod) == "" }
+// usable asks for readiness, because the pods of a node that has gone silent still read as running.
+func usable(pod *core.Pod) bool {
+	return going(pod) == "" && slices.ContainsFunc(pod.Status.Conditions, func(c core.PodCondition) bool {
+		return c.Type == core.PodReady && c.Status == core.ConditionTrue
+	})
+}
 
 // pod is a member of the pool, and once connected a machine.
 type pod struct {
@@ -78,13 +84,15 @@ func (p pod) Connect(ctx context.Context) (machine.Machine, error) {
 }
 
 // Lost also runs a command, because the cluster learns of a container's end some time after it.
-func (p pod) Lost(ctx context.Context) (string, error) {
-	_, silence := p.Run(ctx, machine.Command{Args: []string{"true"}})
-	why, err := p.status(ctx)
-	if why == "" && err == nil && silence != nil {
-		why = "it does not answer"
+func (p pod) Lost(ctx context.Context) string {
+	limited, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	status, err := p.Run(limited, machine.Command{Args: []string{"true"}})
+	why, unknown := p.status(ctx)
+	if why == "" && (status != 0 || err != nil || unknown != nil) {
+		why = "it did not answer"
 	}
-	return why, err
+	return why
 }
 
 func (p pod) status(ctx context.Context) (string, error) {

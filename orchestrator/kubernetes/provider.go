@@ -36,6 +36,7 @@ type keys struct {
 type provider struct {
 	keys
 	want    *batch.Job
+	cores   int
 	cluster func() (*cluster, error)
 }
 
@@ -70,6 +71,7 @@ func New(s machine.Settings) (machine.Provider, error) {
 	}
 	return &provider{
 		keys:    k,
+		cores:   int(cpu.MilliValue() / 1000),
 		want:    newJob(name, k, core.ResourceList{core.ResourceCPU: cpu, core.ResourceMemory: memory}),
 		cluster: sync.OnceValues(func() (*cluster, error) { return loadCluster(s.Path(k.Kubeconfig), k.Context, k.Namespace) }),
 	}, nil
@@ -153,6 +155,7 @@ func (p *provider) Down(ctx context.Context) error {
 }
 
 func (p *provider) Size() int { return int(p.Replicas) }
+func (p *provider) Jobs() int { return max(1, p.cores) }
 
 func (p *provider) Member(ctx context.Context, place int) (machine.Member, error) {
 	c, job, err := p.find(ctx)

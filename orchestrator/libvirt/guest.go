@@ -26,7 +26,9 @@ func (p *provider) guest(address string) (machine.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial := func(ctx context.Context, network, _ string) (net.Conn, error) { return p.host.dial(ctx, network, address) }
+	dial := func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return p.host.dial(ctx, network, address)
+	}
 	if p.base.OS == vms.Windows {
 		return winrm.New(winrm.Config{
 			Address: address, Dial: dial, ID: p.settings.ID,

@@ -7,6 +7,8 @@ import "context"
 type Pool interface {
 	// Size is the number of places.
 	Size() int
+	// Jobs is how many attempts one machine has room for, whatever the number of cores that it sees.
+	Jobs() int
 	// Member waits until a machine holds a place (from 0). A lost one is replaced in time.
 	Member(ctx context.Context, place int) (Member, error)
 }
@@ -15,6 +17,6 @@ type Pool interface {
 type Member interface {
 	Name() string
 	Connect(ctx context.Context) (Machine, error)
-	// Lost says why the machine is gone or going, or "" when it is sound.
-	Lost(ctx context.Context) (string, error)
+	// Lost says why the machine is gone, going or out of reach, or "" when it is sound.
+	Lost(ctx context.Context) string
 }

@@ -1,0 +1,161 @@
+package deal_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"orch/fault"
+	"orch/orchestrator/deal"
+	"orch/orchestrator/machine"
+	"orch/recording"
+)
+
+// pool hands out machines that each last for a number of attempts; after those listed, for ever.
+type pool struct {
+	size   int
+	vacant error // in place of any replacement
+	mu     sync.Mutex
+	lives  []int
+	made   map[int]int
+}
+
+func (p *pool) Size() int { return p.size }
+func (p *pool) Jobs() int { return 1 }
+
+func (p *pool) Member(_ context.Context, place int) (machine.Member, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.made == nil {
+		p.made = map[int]int{}
+	}
+	if p.made[place]++; p.made[place] > 1 && p.vacant != nil {
+		return nil, p.vacant
+	}
+	m := &member{name: fmt.Sprintf("machine %d.%d", place, p.made[place]), life: -1}
+	if len(p.lives) > 0 {
+		m.life, p.lives = p.lives[0], p.lives[1:]
+	}
+	return m, nil
+}
+
+type member struct {
+	machine.Member
+	name string
+	life int
+	lost string
+}
+
+func (m *member) Name() string                { return m.name }
+func (m *member) Lost(context.Context) string { return m.lost }
+
+// play fails the task "bad". A machine that is going blames the subject for it, as a runner might.
+func play(_ context.Context, on machine.Member, only []recording.AttemptID, emit deal.Emit) error {
+	m := on.(*member)
+	if err := errors.Join(
+		emit(recording.Record{Start: &recording.Start{}}),
+		emit(recording.Record{Blob: &recording.Blob{Name: "a.png"}}),
+	); err != nil {
+		return err
+	}
+	for _, id := range only {
+		attempt := &recording.Attempt{AttemptID: id, Outcome: recording.Passed}
+		if id.Task == "bad" {
+			attempt.Outcome = recording.Wrong
+		}
+		if m.life == 0 {
+			m.lost, attempt.Outcome = "evicted", recording.Crashed
+		}
+		m.life--
+		if err := emit(recording.Record{Attempt: attempt}); err != nil {
+			return err
+		}
+	}
+	return emit(recording.Record{End: &recording.End{}})
+}
+
+func run(ctx context.Context, p *pool, repeats int, play deal.Play) (journal []recording.Record, end recording.End) {
+	attempts := recording.Shard{}.Attempts([]string{"good", "bad"}, repeats)
+	_ = deal.Run(ctx, p, attempts, play, func(r recording.Record) error {
+		journal = append(journal, r)
+		return nil
+	}, func(string) {})
+	return journal, *journal[len(journal)-1].End
+}
+
+func TestEveryAttemptOnceWhateverIsLost(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		repeats := rapid.IntRange(0, 20).Draw(t, "repeats")
+		p := &pool{size: rapid.IntRange(1, 8).Draw(t, "size"), lives: rapid.SliceOfN(rapid.IntRange(0, 6), 0, 4).Draw(t, "lives")}
+		journal, end := run(t.Context(), p, repeats, play)
+		if end.Status != 0 || journal[0].Start == nil || journal[1].Blob == nil || len(journal) != 3+2*repeats {
+			t.Fatalf("%d records, ending with %+v; want a start, a blob, %d attempts and a clean end", len(journal), end, 2*repeats)
+		}
+		seen := map[recording.AttemptID]bool{}
+		for _, r := range journal[2 : len(journal)-1] {
+			want := map[string]recording.Outcome{"good": recording.Passed, "bad": recording.Wrong}[r.Attempt.Task]
+			if seen[r.Attempt.AttemptID] || r.Attempt.Outcome != want {
+				t.Fatalf("%+v is doubled, or not %s", r.Attempt, want)
+			}
+			seen[r.Attempt.AttemptID] = true
+		}
+	})
+}
+
+func TestOnlyAttemptsDealtAgainSaySo(t *testing.T) {
+	journal, _ := run(t.Context(), &pool{size: 1, lives: []int{1}}, 1, play)
+	if first, second := journal[2].Attempt.Note, journal[3].Attempt.Note; first != "" || second != "dealt again because machine 0.1 was lost (evicted)" {
+		t.Errorf("the notes are %q and %q", first, second)
+	}
+}
+
+func TestEnds(t *testing.T) {
+	images := 0
+	for name, c := range map[string]struct {
+		pool   *pool
+		play   deal.Play
+		status int
+		want   string
+	}{
+		"survivors need no replacement": {&pool{size: 2, lives: []int{0}, vacant: errors.New("no room")}, play, 0, ""},
+		"no machine is left":            {&pool{size: 2, lives: []int{0, 0}, vacant: errors.New("no room")}, play, 3, "no room"},
+		"every machine dies":            {&pool{size: 1, lives: make([]int, 99)}, play, 3, "machine 0.5 was lost (evicted), the last of 5"},
+		"a sound machine's fault is final": {&pool{size: 3}, func(_ context.Context, _ machine.Member, _ []recording.AttemptID, emit deal.Emit) error {
+			return emit(recording.Record{End: &recording.End{Status: int(fault.OfUser), Error: "bad profile"}})
+		}, 2, "bad profile"},
+		"a journal without an end": {&pool{size: 3}, func(context.Context, machine.Member, []recording.AttemptID, deal.Emit) error {
+			return nil
+		}, 3, "unexpected EOF"},
+		"a replacement has another image": {&pool{size: 1, lives: []int{1}}, func(ctx context.Context, m machine.Member, only []recording.AttemptID, emit deal.Emit) error {
+			return play(ctx, m, only, func(r recording.Record) error {
+				if r.Start != nil {
+					images++
+					r.Start.Provenance.Image = fmt.Sprint(images)
+				}
+				return emit(r)
+			})
+		}, 3, "one receipt cannot speak for both"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, end := run(t.Context(), c.pool, 5, c.play); end.Status != c.status || !strings.Contains(end.Error, c.want) {
+				t.Errorf("the journal ends with %+v, want status %d and %q", end, c.status, c.want)
+			}
+		})
+	}
+}
+
+func TestInterrupt(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, end := run(ctx, &pool{size: 3}, 5, func(ctx context.Context, _ machine.Member, _ []recording.AttemptID, _ deal.Emit) error {
+		cancel()
+		return ctx.Err()
+	})
+	if end.Status != 130 {
+		t.Errorf("the journal ends with %+v, want status 130", end)
+	}
+}
