@@ -1,0 +1,110 @@
+// Command schemas writes the JSON Schemas of the files that users write, from the types that read them.
+package main
+
+import (
+	"encoding/json"
+	"log"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/invopop/jsonschema"
+	"go.yaml.in/yaml/v3"
+
+	"orch/parity/profile"
+	"orch/parity/suite"
+	"orch/userfile"
+)
+
+func main() {
+	for name, data := range generate() {
+		if err := os.WriteFile(filepath.Join("docs", "schemas", name), data, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func generate() map[string][]byte {
+	files := map[string][]byte{}
+	for name, format := range map[string]any{"suite": suite.Suite{}, "overlay": suite.Overlay{}, "profile": profile.Profile{}} {
+		schema := reflectOn(format)
+		schema.Version, schema.Title = jsonschema.Version, "orch "+name
+		if name != "profile" {
+			schema.Definitions = jsonschema.Definitions{"step": step()}
+		} else {
+			schema.Definitions = jsonschema.Definitions{"call": reflectOn(profile.Call{}), "settings": reflectOn(profile.Settings{})}
+			schema.Properties.Set("platforms", &jsonschema.Schema{Type: "object", AdditionalProperties: ref("settings")})
+		}
+		data, err := json.MarshalIndent(schema, "", " ")
+		if err != nil {
+			log.Fatal(err)
+		}
+		files[name+".json"] = append(data, '\n')
+	}
+	return files
+}
+
+func reflectOn(value any) *jsonschema.Schema {
+	r := jsonschema.Reflector{FieldNameTag: "yaml", Anonymous: true, DoNotReference: true, RequiredFromJSONSchemaTags: true, Mapper: special}
+	schema := r.Reflect(value)
+	schema.Version = ""
+	return schema
+}
+
+func ref(name string) *jsonschema.Schema { return &jsonschema.Schema{Ref: "#/$defs/" + name} }
+
+func anyOf(options ...*jsonschema.Schema) *jsonschema.Schema {
+	return &jsonschema.Schema{AnyOf: options}
+}
+
+func typed(kind string) *jsonschema.Schema { return &jsonschema.Schema{Type: kind} }
+
+func oneOrList(item *jsonschema.Schema) *jsonschema.Schema {
+	return anyOf(item, &jsonschema.Schema{Type: "array", Items: item}, typed("null"))
+}
+
+// special describes the types that decode themselves.
+func special(t reflect.Type) *jsonschema.Schema {
+	switch t {
+	case reflect.TypeFor[userfile.JSON](), reflect.TypeFor[yaml.Node]():
+		return &jsonschema.Schema{}
+	case reflect.TypeFor[time.Duration]():
+		return typed("string")
+	case reflect.TypeFor[map[string]string]():
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: anyOf(typed("string"), typed("number"), typed("boolean"))}
+	case reflect.TypeFor[suite.Step]():
+		return ref("step")
+	case reflect.TypeFor[profile.Calls]():
+		return oneOrList(ref("call"))
+	case reflect.TypeFor[profile.Commands]():
+		return oneOrList(typed("string"))
+	case reflect.TypeFor[profile.Guarantee]():
+		return &jsonschema.Schema{Enum: []any{profile.RasterBounds, profile.StateIDs, profile.Stop}}
+	case reflect.TypeFor[profile.Space]():
+		type plain profile.Space
+		return anyOf(&jsonschema.Schema{Enum: []any{profile.Raster, profile.Points, profile.Pixels}}, reflectOn(plain{}))
+	}
+	return nil
+}
+
+func step() *jsonschema.Schema {
+	schema := reflectOn(struct {
+		Args        map[string]any `yaml:"args"`
+		ExpectError any            `yaml:"expect_error"`
+	}{})
+	verbs := suite.Verbs()
+	for _, verb := range slices.Sorted(maps.Keys(verbs)) {
+		args := reflectOn(verbs[verb])
+		switch verb {
+		case "type":
+			args = anyOf(typed("string"), args)
+		case "stop", "cancel", "terminate", "kill":
+			args = ref("step")
+		}
+		schema.Properties.Set(verb, anyOf(args, typed("null")))
+	}
+	return schema
+}
