@@ -114,7 +114,7 @@ func (t *table) take(ctx context.Context) (hand, bool) {
 // seat plays hands at one place until there are no more. A place that gets no machine is vacant,
 // which leaves its work to the others; err ends the run.
 func (t *table) seat(ctx context.Context, place int) (vacant, err error) {
-	for {
+	for !t.over() {
 		member, err := t.pool.Member(ctx, place)
 		if err != nil {
 			return err, nil
@@ -141,6 +141,13 @@ func (t *table) seat(ctx context.Context, place int) (vacant, err error) {
 			t.update(func() { t.deal(h); t.playing-- })
 		}
 	}
+	return nil, nil
+}
+
+func (t *table) over() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.hands) == 0 && t.playing == 0
 }
 
 // playHand returns the attempts that are still to do, and why, if the machine was lost.

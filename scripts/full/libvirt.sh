@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../lib.sh"
 
 apt_install libvirt-daemon libvirt-daemon-driver-qemu libvirt-clients libxml2-utils qemu-system-x86 qemu-utils \
-  ovmf swtpm swtpm-tools dnsmasq-base iproute2 openssh-server util-linux libarchive-tools \
+  ovmf swtpm swtpm-tools dnsmasq-base iproute2 openssh-server util-linux xorriso \
   mmdebstrap debian-archive-keyring syslinux syslinux-common mtools fdisk e2fsprogs
 
 recipe=$root/e2e/testdata/libvirt/guest.sh

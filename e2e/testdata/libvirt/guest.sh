@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
 # guest.sh DIR builds DIR/disk.qcow2, a Debian that boots quickly under emulation, and DIR/key,
-# which logs in to it as "tester". It has Xvfb, openbox and Tk, and no browser.
+# which logs in to it as "tester". It has Xvfb, openbox and Tk, and no browser. DIR/efi.img is a
+# boot image with Debian's signed GRUB, for discs that start under Secure Boot.
 set -euo pipefail
 mkdir -p "$1"
 cd "$1"
 
+# shellcheck disable=SC2016 # the hook expands it
 mmdebstrap --quiet --variant=essential --dpkgopt=force-unsafe-io \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
   --include=linux-image-cloud-amd64,tiny-initramfs,busybox,kmod,openssh-server,qemu-guest-agent \
   --include=xvfb,xkb-data,openbox,dbus-daemon,at-spi2-core,python3-tk,fonts-dejavu-core \
+  --customize-hook='APT_CONFIG=$MMDEBSTRAP_APT_CONFIG apt-get -qq download shim-signed grub-efi-amd64-signed' \
   trixie root
 rm -rf root/usr/lib/*/{libLLVM*,libgallium*,libz3*,dri}
 
@@ -55,4 +58,10 @@ syslinux --offset $((1 << 20)) --install disk.raw
 rm -rf root/boot/*
 mke2fs -q -t ext4 -E offset=$((32 << 20)) -d root disk.raw 2000M
 qemu-img convert -O qcow2 disk.raw disk.qcow2
-rm -rf --one-file-system root disk.raw syslinux.cfg
+
+for package in ./*.deb; do dpkg-deb --extract "$package" root; done
+mformat -C -T 16384 -h 64 -s 32 -i efi.img ::
+mmd -i efi.img EFI EFI/BOOT
+mcopy -i efi.img root/usr/lib/shim/shimx64.efi.signed ::EFI/BOOT/BOOTX64.EFI
+mcopy -i efi.img root/usr/lib/grub/x86_64-efi-signed/gcdx64.efi.signed ::EFI/BOOT/grubx64.efi
+rm -rf --one-file-system root disk.raw syslinux.cfg ./*.deb
