@@ -77,7 +77,7 @@ func run(ctx context.Context, client *ssh.Client, cmd machine.Command, sizes <-c
 	out := &outputs{fail: abandon}
 	defer out.shut()
 	return await(ctx, func() (int, error) {
-		session, err := client.NewSession()
+		session, err := newSession(client)
 		if err != nil {
 			return 0, err
 		}
@@ -115,6 +115,17 @@ func run(ctx context.Context, client *ssh.Client, cmd machine.Command, sizes <-c
 		}
 		return 0, err
 	})
+}
+
+// newSession waits for a place: sshd counts a session against its limit for a moment after it has closed.
+func newSession(client *ssh.Client) (*ssh.Session, error) {
+	for pause := 5 * time.Millisecond; ; pause *= 2 {
+		session, err := client.NewSession()
+		if _, refused := errors.AsType[*ssh.OpenChannelError](err); !refused || pause > 2*time.Second {
+			return session, err
+		}
+		time.Sleep(pause)
+	}
 }
 
 func attachTerminal(ctx context.Context, session *ssh.Session, sizes <-chan machine.TerminalSize) error {

@@ -103,14 +103,10 @@ func (h *host) run(ctx context.Context, line string, cmd machine.Command) (int, 
 		return 0, err
 	}
 	defer h.closeShell(ctx, shell)
-	message := h.request(shellURI+"/Command", shell, map[string]string{"WINRS_CONSOLEMODE_STDIN": "FALSE", "WINRS_SKIP_CMD_SHELL": "FALSE"})
-	body := message.CreateBodyElement("CommandLine", soap.DOM_NS_WIN_SHELL)
-	message.CreateElement(body, "Command", soap.DOM_NS_WIN_SHELL).SetContent(xmlText.Replace(line))
-	r, err := h.client.call(ctx, message)
+	c, err := h.start(ctx, shell, line)
 	if err != nil {
 		return 0, err
 	}
-	c := command{host: h, shell: shell, id: xmlText.Replace(r.CommandID)}
 
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -138,6 +134,17 @@ func (h *host) run(ctx context.Context, line string, cmd machine.Command) (int, 
 type command struct {
 	*host
 	shell, id string
+}
+
+func (h *host) start(ctx context.Context, shell, line string) (command, error) {
+	message := h.request(shellURI+"/Command", shell, map[string]string{"WINRS_CONSOLEMODE_STDIN": "FALSE", "WINRS_SKIP_CMD_SHELL": "FALSE"})
+	body := message.CreateBodyElement("CommandLine", soap.DOM_NS_WIN_SHELL)
+	message.CreateElement(body, "Command", soap.DOM_NS_WIN_SHELL).SetContent(xmlText.Replace(line))
+	r, err := h.client.call(ctx, message)
+	if err != nil {
+		return command{}, err
+	}
+	return command{host: h, shell: shell, id: xmlText.Replace(r.CommandID)}, nil
 }
 
 // feed sends the input in as few requests as the server allows, or in duplex as it comes. The next

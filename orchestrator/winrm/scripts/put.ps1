@@ -7,8 +7,10 @@ begin {
 }
 process {
     trap { Fail $_; $packed.Dispose(); exit 1 }
-    if ($_[0] -eq '=') { $sum = $_.Substring(1) } elseif ($_) {
-        $bytes = [Convert]::FromBase64String($_)
+    # PowerShell reads its standard input only for a script that names $input.
+    foreach ($line in $input) {
+        if ($line[0] -eq '=') { $sum = $line.Substring(1); continue }
+        $bytes = [Convert]::FromBase64String($line)
         $packed.Write($bytes, 0, $bytes.Length)
     }
 }

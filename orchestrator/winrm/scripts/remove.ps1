@@ -4,10 +4,10 @@ if (Get-ScheduledTask -TaskName $name -ErrorAction SilentlyContinue) {
     Unregister-ScheduledTask -TaskName $name -Confirm:$false
 }
 # Remove-Item would follow a junction out of the folder.
-function Erase($item) {
+function Wipe($item) {
     if (-not ($item.Attributes -band [IO.FileAttributes]::ReparsePoint)) {
         if ($item -is [IO.DirectoryInfo]) {
-            $item.GetFileSystemInfos() | Sort-Object { $_.Name -eq $marker } | ForEach-Object { Erase $_ }
+            $item.GetFileSystemInfos() | Sort-Object { $_.Name -eq $marker } | ForEach-Object { Wipe $_ }
         }
         $item.Attributes = 'Normal'
     }
@@ -17,7 +17,7 @@ function Erase($item) {
 foreach ($left in 20..0) {
     Get-Process | Where-Object { "$($_.Path)".StartsWith("$root\", 'OrdinalIgnoreCase') } |
         Stop-Process -Force -ErrorAction SilentlyContinue
-    try { Erase ([IO.DirectoryInfo](Native $root)); break } catch { if (-not $left) { throw } }
+    try { Wipe ([IO.DirectoryInfo](Native $root)); break } catch { if (-not $left) { throw } }
     Start-Sleep -Milliseconds 250
 }
 Reply @{}
