@@ -86,6 +86,8 @@ type Opener struct {
 	// Visit, if set, sees each attempt with its evidence, which is not kept. The attempts of
 	// different folders come concurrently.
 	Visit func(dir string, result *Result, reading *Reading)
+	// Done, if set, sees each receipt after its last attempt.
+	Done func(*Receipt) error
 }
 
 // Open reads the receipts that paths name. What is wrong with one is in its Damage.
@@ -102,7 +104,9 @@ func (o Opener) Open(paths ...string) ([]*Receipt, error) {
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, dir := range dirs {
 		group.Go(func() (err error) {
-			all[i], err = o.open(dir)
+			if all[i], err = o.open(dir); err == nil && o.Done != nil {
+				err = o.Done(all[i])
+			}
 			return err
 		})
 	}

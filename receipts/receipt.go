@@ -127,6 +127,7 @@ type Task struct {
 
 	// Results holds every attempt, by repeat. It is empty if the recording cannot be read.
 	Results []*Result `json:"-"`
+	skip    string
 }
 
 // Violation is one rule broken at one step, with the message of the first attempt that broke it.
@@ -136,6 +137,11 @@ type Violation struct {
 	Step      int    `json:"step,omitempty"`
 	Attempts  int    `json:"attempts"`
 	ExcusedBy string `json:"excused_by,omitempty"`
+}
+
+// Finding is the violation as a gap sees it.
+func (v Violation) Finding() conformance.Finding {
+	return conformance.Finding{Rule: v.Rule, Step: v.Step, Message: v.Message, ExcusedBy: v.ExcusedBy}
 }
 
 // Failing reports whether the subject failed the task in a way that nothing foresees.

@@ -36,7 +36,7 @@ func NewReview(all []*Receipt) *Review {
 
 func (r *Receipt) run() conformance.Run {
 	run := conformance.Run{
-		Subject: r.Subject.Name, Surface: strings.TrimSuffix(r.Surface.Label, "-ci"),
+		Subject: r.Subject.Name, Surface: r.place(),
 		Cohort: r.Subject.Name + " " + r.Subject.Digest,
 	}
 	if kinds[r.Kind].BoundBySurface {
@@ -62,6 +62,7 @@ type Problem struct {
 	Status int // the exit status that it calls for
 	Text   string
 	Remedy string
+	InRows bool // it only counts what rows show
 }
 
 var interrupted = fault.Status(context.Canceled)
@@ -69,11 +70,11 @@ var interrupted = fault.Status(context.Canceled)
 // Problems lists what keeps the receipt from being as expected.
 func (r *Receipt) Problems() []Problem {
 	if len(r.Damage) > 0 {
-		return []Problem{{int(fault.OfUser), "the receipt is damaged: " + r.Damage[0], "Restore its folder, or run again."}}
+		return []Problem{{Status: int(fault.OfUser), Text: "the receipt is damaged: " + r.Damage[0], Remedy: "Restore its folder, or run again."}}
 	}
 	var problems []Problem
 	add := func(party fault.Party, remedy, format string, args ...any) {
-		problems = append(problems, Problem{int(party), fmt.Sprintf(format, args...), remedy})
+		problems = append(problems, Problem{Status: int(party), Text: fmt.Sprintf(format, args...), Remedy: remedy})
 	}
 	var failing, lost, judged, elsewhere int
 	for _, t := range r.Tasks {
@@ -89,17 +90,17 @@ func (r *Receipt) Problems() []Problem {
 	case r.Ended != nil && r.Ended.Status == interrupted:
 		problems = append(problems, Problem{Status: interrupted, Text: "the run was interrupted"})
 	case r.Ended != nil:
-		problems = append(problems, Problem{r.Ended.Status, r.Ended.Error, r.Ended.Remedy})
+		problems = append(problems, Problem{Status: r.Ended.Status, Text: r.Ended.Error, Remedy: r.Ended.Remedy})
 	case !r.Complete:
 		add(fault.OfMachine, "", "the run did not finish: orch was killed, or is still running")
 	case judged == 0 && lost == 0 && elsewhere == 0:
 		add(fault.OfUser, "Each row gives its reason. Select other tasks, or give the profile what they need.", "nothing ran: every task was skipped")
 	}
 	if lost > 0 {
-		add(fault.OfMachine, "", "the harness or the machine failed in %s", Count(lost, "attempt"))
+		problems = append(problems, Problem{Status: int(fault.OfMachine), Text: "the harness or the machine failed in " + Count(lost, "attempt"), InRows: true})
 	}
 	if failing > 0 {
-		add(fault.OfSubject, "", "%s failed", Count(failing, "task"))
+		problems = append(problems, Problem{Status: int(fault.OfSubject), Text: Count(failing, "task") + " failed", InRows: true})
 	}
 	if n := len(r.StaleGaps); n > 0 {
 		add(fault.OfSubject, "Remove a stale gap from known_gaps, or mark it intermittent.", "%s no longer occurred", Count(n, "known gap"))

@@ -29,7 +29,7 @@ func (w *row) find(repeat int) (int, bool) {
 
 func (w *row) summary() Task {
 	t := Task{
-		ID: w.ID, Goal: w.Goal, Digest: w.Digest, Limitation: w.Limitation, Notes: w.notes,
+		ID: w.ID, Goal: w.Goal, Digest: w.Digest, Limitation: w.Limitation, Notes: w.notes, skip: w.Skip,
 		Results: slices.Clone(w.results), Violations: violations(w.results), Unfinished: w.planned - len(w.results),
 	}
 	by := map[Standing][]*Result{}

@@ -18,7 +18,7 @@ import (
 
 var (
 	blobName = regexp.MustCompile(`^[0-9a-f]{8,128}\.(png|jpg|gif|webp)$`)
-	logName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+	logName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 	unsafe   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 )
 

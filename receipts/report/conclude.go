@@ -1,19 +1,52 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"io"
+	"os"
+	"path/filepath"
 
+	"orch/fault"
 	"orch/receipts"
 )
 
-// Conclude ends a run: it prints the results of its receipts and returns the error for the exit status.
+// Conclude ends a run. It prints the results of its receipts, writes the HTML report into the first
+// one's folder, names it, and returns the error for the exit status. Nil receipts are left out.
 func Conclude(w io.Writer, all []*receipts.Receipt) error {
 	v := receipts.NewReview(all)
 	if len(v.Receipts) == 0 {
 		return nil
 	}
-	if err := Terminal(w, v); err != nil {
+	printErr := Terminal(w, v)
+	var dirs []string
+	for _, r := range v.Receipts {
+		dirs = append(dirs, r.Dir)
+	}
+	path := filepath.Join(dirs[0], "report.html")
+	page, err := NewPage(receipts.Opener{}, dirs...)
+	if err == nil {
+		err = WriteFile(path, page.Write)
+	}
+	if err != nil {
+		err = fault.Machine("write the report: %w", err).Hint("orch report writes it from the receipts.")
+		if verdict := v.Err(); fault.Status(verdict) >= fault.Status(err) {
+			return verdict
+		}
 		return err
 	}
-	return v.Err()
+	s := newScreen(w)
+	s.line("", "")
+	s.line(bold, "Report: %s", path)
+	return cmp.Or(v.Err(), printErr, s.Flush())
+}
+
+// WriteFile gives write a buffered file at path.
+func WriteFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(file, 64<<10)
+	return cmp.Or(write(out), out.Flush(), file.Close())
 }

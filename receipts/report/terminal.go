@@ -127,7 +127,7 @@ func (s screen) failures(r *receipts.Receipt) {
 		}
 		fmt.Fprintf(s, "\n%s  %s\n", s.paint(c.Tone, c.Mark()+" "+t.ID), s.paint(quiet, fmt.Sprintf("%s, %s passed; %s", c.Word, c.Count, r.Title())))
 		var rows [][]painted
-		for _, f := range append(explain(t), leads(r, t)...) {
+		for _, f := range append(explain(t), leads(r, t, r.Dir)...) {
 			rows = append(rows, []painted{{quiet, f.Name}, {text: receipts.Clip(f.Value, 400)}})
 		}
 		s.table("    ", rows)
@@ -140,12 +140,12 @@ func (s screen) failures(r *receipts.Receipt) {
 }
 
 // leads are where to look next after a failure.
-func leads(r *receipts.Receipt, t *receipts.Task) []fact {
+func leads(r *receipts.Receipt, t *receipts.Task, dir string) []fact {
 	var facts []fact
 	if len(t.Failures) > 0 {
 		first := t.Failures[0]
 		if first.Capture != "" {
-			facts = append(facts, fact{"screenshot", filepath.Join(r.Dir, first.Capture)})
+			facts = append(facts, fact{"screenshot", filepath.Join(dir, first.Capture)})
 		}
 		name := "stderr"
 		for line := range strings.Lines(first.Stderr) {
@@ -186,15 +186,6 @@ func (s screen) agreement(v *receipts.Review) {
 		}
 		s.table("      ", rows)
 	}
-}
-
-// Verdict says what a difference amounts to.
-func (d difference) Verdict() string {
-	text := [...]string{"agrees", "a known gap explains it", "differs", "must agree"}[d.Standing]
-	if d.Odd != "" {
-		text += "; the odd one out is " + d.Odd
-	}
-	return text
 }
 
 func (s screen) summary(r *receipts.Receipt) {

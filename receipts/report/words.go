@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"orch/conformance"
+	"orch/fault"
 	"orch/receipts"
 )
 
@@ -260,101 +261,23 @@ func atStep(step int) string {
 	return fmt.Sprintf(" at step %d", step)
 }
 
-// A difference is a row of the agreement table in words.
-type difference struct {
-	Task     string
-	Step     string
-	Standing conformance.Standing
-	Odd      string // the one run that differs from all others, if there is one
-	Sides    []fact // who showed what
+// brokenRules lists the ids of the rules that a task broke.
+func brokenRules(t *receipts.Task) string {
+	var ids []string
+	for _, v := range t.Violations {
+		if !slices.Contains(ids, v.Rule) && (v.ExcusedBy == "" || t.Accepted) {
+			ids = append(ids, v.Rule)
+		}
+	}
+	return strings.Join(ids, ", ")
 }
 
-// describeRow puts a row into words. One that agrees has no sides.
-func describeRow(task string, row conformance.Row, names []string) difference {
-	d := difference{Task: task, Standing: row.Standing}
-	if row.Odd >= 0 {
-		d.Odd = names[row.Odd]
+// account is explain and leads as lines of text. Paths start at the receipt's folder, since the
+// formats that use it are read on other machines.
+func account(r *receipts.Receipt, t *receipts.Task) []string {
+	var lines []string
+	for _, f := range append(explain(t), leads(r, t, filepath.Base(r.Dir))...) {
+		lines = append(lines, fault.Plain(cmp.Or(f.Name, "stderr")+": "+f.Value))
 	}
-	for _, v := range row.Variants {
-		if s := v.Step; s != nil && d.Step == "" {
-			d.Step = strings.TrimSpace(fmt.Sprintf("step %d: %s %s", s.Position, s.Verb, s.Target))
-		}
-		if len(row.Variants) > 1 {
-			var who []string
-			for _, run := range v.Runs {
-				who = append(who, names[run])
-			}
-			if len(who) > 4 {
-				who = append(who[:3], fmt.Sprintf("and %d more", len(who)-3))
-			}
-			d.Sides = append(d.Sides, fact{strings.Join(who, ", "), showed(v.Step, row.Fields)})
-		}
-	}
-	return d
-}
-
-func showed(s *conformance.Step, fields []string) string {
-	if s == nil {
-		return "no such step"
-	}
-	values := map[string]string{"verb": s.Verb, "target": s.Target}
-	maps.Copy(values, s.Seen)
-	var parts []string
-	for _, name := range fields {
-		if name != "step" {
-			parts = append(parts, name+" = "+cmp.Or(receipts.Clip(values[name], 200), "(none)"))
-		}
-	}
-	return cmp.Or(strings.Join(parts, "; "), "has this step")
-}
-
-// differences lists the rows that do not agree, the gravest first.
-func differences(v *receipts.Review) []difference {
-	var all []difference
-	runs := names(v.Receipts)
-	for _, t := range v.Agreement.Tasks {
-		for _, row := range t.Rows {
-			if row.Standing != conformance.Agrees {
-				all = append(all, describeRow(t.ID, row, runs))
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b difference) int { return cmp.Compare(b.Standing, a.Standing) })
-	return all
-}
-
-// agreementScore sums agreement up, or is "" if nothing was compared: without a second run, nothing claims parity.
-func agreementScore(v *receipts.Review) string {
-	worst := map[string]conformance.Standing{}
-	apart := map[string]bool{}
-	for _, t := range v.Agreement.Tasks {
-		if len(t.Runs) > 1 {
-			worst[t.ID] = max(worst[t.ID], t.Standing())
-		}
-		if len(t.NotComparable) > 0 {
-			apart[t.ID] = true
-		}
-	}
-	if len(worst) == 0 {
-		return ""
-	}
-	var by [conformance.Fails + 1]int
-	for _, standing := range worst {
-		by[standing]++
-	}
-	text := fmt.Sprintf("%d of %s agree", by[conformance.Agrees], receipts.Count(len(worst), "compared task"))
-	for _, part := range []struct {
-		n    int
-		what string
-	}{
-		{by[conformance.Fails], "differing where runs must agree"},
-		{by[conformance.Informs], "differing where they need not"},
-		{by[conformance.Excused], "differing by a known gap"},
-		{len(apart), "run with other steps somewhere, and not comparable there"},
-	} {
-		if part.n > 0 {
-			text += fmt.Sprintf("; %d %s", part.n, part.what)
-		}
-	}
-	return text
+	return lines
 }

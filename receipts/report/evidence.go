@@ -1,0 +1,178 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"github.com/klauspost/compress/gzip"
+
+	"orch/conformance"
+	"orch/receipts"
+	"orch/recording"
+)
+
+// evidence is one receipt's part of a page: compressed JSON lines that the page's script unpacks
+// when a task of that receipt is first opened. The lines are attempts, then one list of tasks.
+type evidence struct {
+	packed bytes.Buffer
+	packer *gzip.Writer
+	err    error
+	scenes map[sceneKey]*scene
+}
+
+type sceneKey struct {
+	recording.AttemptID
+	step int
+}
+
+type scene struct {
+	Driver  *recording.Picture `json:"driver,omitempty"`
+	Subject *recording.Picture `json:"subject,omitempty"`
+	Aimed   *recording.Point   `json:"aimed,omitempty"`
+	Landed  *recording.Point   `json:"landed,omitempty"`
+}
+
+type attemptData struct {
+	Task     string           `json:"task"`
+	Result   *receipts.Result `json:"result"`
+	MS       int64            `json:"ms"`
+	Findings []findingData    `json:"findings,omitempty"`
+	Stderr   string           `json:"stderr,omitempty"`
+	Note     string           `json:"note,omitempty"`
+	Timeline []entryData      `json:"timeline,omitempty"`
+}
+
+type findingData struct {
+	conformance.Finding
+	Entry int    `json:"entry"` // its place in the timeline, or -1
+	Scene *scene `json:"scene,omitempty"`
+}
+
+type entryData struct {
+	At     float64 `json:"at"`
+	Lane   string  `json:"lane"`
+	Step   int     `json:"step,omitempty"`
+	Text   string  `json:"text"`
+	Detail string  `json:"detail,omitempty"`
+}
+
+type taskData struct {
+	*receipts.Task
+	Cell    cell   `json:"cell"`
+	Command string `json:"command,omitempty"`
+}
+
+type indexData struct {
+	Title string            `json:"title"`
+	Rules map[string]string `json:"rules"`
+	Tasks []taskData        `json:"tasks"`
+}
+
+func newEvidence() *evidence {
+	e := &evidence{scenes: map[sceneKey]*scene{}}
+	e.packer, e.err = gzip.NewWriterLevel(&e.packed, gzip.BestSpeed)
+	return e
+}
+
+func (e *evidence) put(value any) {
+	if e.err == nil {
+		e.err = json.NewEncoder(e.packer).Encode(value)
+	}
+}
+
+func (e *evidence) addAttempt(result *receipts.Result, reading *receipts.Reading) {
+	a := attemptData{Task: result.Task, Result: result, MS: result.Duration.Milliseconds(), Stderr: reading.Stderr, Note: reading.Note}
+	entries := reading.Timeline()
+	for _, f := range result.Verdict.Findings {
+		data := findingData{Finding: f, Entry: anchor(entries, f)}
+		if reading.Scene != nil {
+			if sc := scene(reading.Scene(f.Step)); sc.Driver != nil || sc.Subject != nil {
+				data.Scene, e.scenes[sceneKey{recording.AttemptID{Task: result.Task, Repeat: result.Repeat}, f.Step}] = &sc, &sc
+			}
+		}
+		a.Findings = append(a.Findings, data)
+	}
+	a.Timeline = fold(entries, a.Findings)
+	e.put(a)
+}
+
+func (e *evidence) finish(r *receipts.Receipt) error {
+	index := indexData{Title: r.Title(), Rules: duties(r)}
+	for i := range r.Tasks {
+		t := &r.Tasks[i]
+		index.Tasks = append(index.Tasks, taskData{t, cellOf(t), repeatCommand(r, t)})
+	}
+	e.put(index)
+	if e.err == nil {
+		e.err = e.packer.Close()
+	}
+	e.packer = nil
+	return e.err
+}
+
+func duties(r *receipts.Receipt) map[string]string {
+	all := map[string]string{}
+	for _, rule := range r.Rulebook() {
+		all[rule.ID] = rule.Duty
+	}
+	return all
+}
+
+// anchor finds the entry that a finding concerns: its event, or else the last entry of its step.
+func anchor(entries []receipts.Entry, f conformance.Finding) int {
+	at := -1
+	for i, e := range entries {
+		if f.Event != 0 && e.Event == f.Event {
+			return i
+		}
+		if f.Step != 0 && e.Step == f.Step {
+			at = i
+		}
+	}
+	return at
+}
+
+// A timeline keeps this many entries on each side of its ends, of a step's start and of a finding.
+const margin = 30
+
+// fold replaces the middle of each long run of entries by a count, and moves the findings' places to match.
+func fold(entries []receipts.Entry, findings []findingData) []entryData {
+	keep := make([]bool, len(entries))
+	around := func(at int) {
+		for i := max(0, at-margin); i < min(len(keep), at+margin); i++ {
+			keep[i] = true
+		}
+	}
+	around(0)
+	around(len(entries))
+	for i, e := range entries {
+		if e.Lane == receipts.LaneStep || e.Lane == receipts.LaneProcess {
+			around(i)
+		}
+	}
+	for _, f := range findings {
+		around(f.Entry)
+	}
+	var out []entryData
+	place := make([]int, len(entries))
+	folded := 0
+	for i, e := range entries {
+		if !keep[i] {
+			folded++
+			continue
+		}
+		if folded > 0 {
+			out, folded = append(out, entryData{Lane: "folded", Text: fmt.Sprintf("%d more events are in the recording", folded)}), 0
+		}
+		place[i] = len(out)
+		out = append(out, entryData{math.Round(e.AtMS*10) / 10, e.Lane, e.Step, e.Text, receipts.Clip(e.Detail, 4000)})
+	}
+	for i, f := range findings {
+		if f.Entry >= 0 {
+			findings[i].Entry = place[f.Entry]
+		}
+	}
+	return out
+}

@@ -1,0 +1,291 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"orch/conformance"
+	"orch/fault"
+	"orch/receipts"
+)
+
+// pageView is what the page shows before any task is opened. It is alike for every kind of run.
+type pageView struct {
+	Style      template.CSS
+	ScriptHash string
+
+	Headline  string
+	Tone      tone
+	Warnings  []string
+	Columns   []column
+	Causes    []*cause
+	Rows      []rowView
+	Bearing   string
+	Agreement string
+	Compared  []comparedTask
+}
+
+type column struct {
+	*receipts.Receipt
+	Number   int
+	Score    string
+	Tone     tone
+	Notices  []string
+	Ticks    []link
+	Facts    []fact
+	Tallies  []tally
+	Failures int
+}
+
+type tally struct {
+	conformance.Rule
+	conformance.Tally
+	Broken int // tasks
+}
+
+type link struct {
+	cell
+	Task, Href, Reason, Time string
+}
+
+type rowView struct {
+	ID, Goal string
+	Cells    []link
+	Tones    string
+	Rules    string
+	Differs  bool
+}
+
+// A cause is one rule as one subject broke it, or the machine's failing, with an example.
+type cause struct {
+	Subject, Rule, Duty string
+	Tone                tone
+	Example             link
+	Where, Evidence     string
+	Scene               string // JSON
+	Links               []link
+}
+
+type comparedTask struct {
+	ID, Anchor string
+	Standing   conformance.Standing
+	Summary    string
+	Rows       []difference
+}
+
+func linkTo(number int, id string, t *receipts.Task) link {
+	l := link{cell: cellOf(t), Task: id}
+	if t != nil {
+		l.Href, l.Reason = fmt.Sprintf("#%d/%s", number, url.PathEscape(id)), receipts.Clip(t.Reason, 200)
+		if t.Judged() > 0 {
+			l.Time = (time.Duration(t.MedianMS) * time.Millisecond).String()
+		}
+	}
+	return l
+}
+
+func (p *Page) view() *pageView {
+	v := &pageView{Bearing: weakestBearing(p.Receipts...), Agreement: agreementScore(p.Review), Causes: p.causes()}
+	v.Headline, v.Tone = headline(p.Review)
+	if p.Suites > 1 {
+		v.Warnings = append(v.Warnings, mixedSuites)
+	}
+	for i, r := range p.Receipts {
+		v.Columns = append(v.Columns, columnOf(i+1, r))
+	}
+	runs, differs := names(p.Receipts), map[string]bool{}
+	for i, t := range p.Agreement.Tasks {
+		if len(t.Runs) < 2 {
+			continue
+		}
+		c := comparedTask{ID: t.ID, Anchor: fmt.Sprint("agreement-", i+1), Standing: t.Standing(), Summary: fmt.Sprintf("%d runs agree", len(t.Runs))}
+		for _, row := range slices.Backward(t.Rows) {
+			d := describeRow(t.ID, row, runs)
+			if c.Rows = append(c.Rows, d); d.Standing == c.Standing && d.Standing != conformance.Agrees {
+				c.Summary = d.Step + " (" + d.Verdict() + ")"
+			}
+		}
+		slices.Reverse(c.Rows)
+		if n := len(t.NotComparable); n > 0 {
+			c.Summary += "; not comparable with " + receipts.Count(n, "run") + " of other steps"
+		}
+		v.Compared, differs[t.ID] = append(v.Compared, c), differs[t.ID] || c.Standing != conformance.Agrees
+	}
+	slices.SortStableFunc(v.Compared, func(a, b comparedTask) int { return cmp.Compare(b.Standing, a.Standing) })
+	for _, m := range matrix(p.Receipts) {
+		row := rowView{ID: m.ID, Goal: m.Goal, Differs: differs[m.ID]}
+		for i, t := range m.Tasks {
+			l := linkTo(i+1, m.ID, t)
+			if row.Cells = append(row.Cells, l); !strings.Contains(row.Tones, string(l.Tone)) {
+				row.Tones += string(l.Tone) + " "
+			}
+			if t != nil && !strings.Contains(row.Rules, brokenRules(t)) {
+				row.Rules += brokenRules(t) + " "
+			}
+		}
+		v.Rows = append(v.Rows, row)
+	}
+	return v
+}
+
+// headline gives the verdict in one sentence.
+func headline(v *receipts.Review) (string, tone) {
+	var failing []*receipts.Receipt
+	accepted := 0
+	for _, r := range v.Receipts {
+		if len(r.Damage) == 0 && slices.ContainsFunc(r.Tasks, func(t receipts.Task) bool { return t.Failing() }) {
+			failing = append(failing, r)
+		}
+		for _, t := range r.Tasks {
+			if t.Accepted {
+				accepted++
+			}
+		}
+	}
+	switch problems := v.Problems(); {
+	case len(failing) == 1:
+		r := failing[0]
+		return fmt.Sprintf("%s failed %d of %s on %s", r.Subject.Name, columnOf(0, r).Failures, receipts.Count(len(r.Tasks), "task"), r.Surface.Label), bad
+	case len(failing) > 1:
+		return fmt.Sprintf("%d of %d runs have failing tasks", len(failing), len(v.Receipts)), bad
+	case len(problems) > 0:
+		return receipts.Clip(problems[0].Text, 200), toneOf(problems[0])
+	case accepted > 0:
+		return "As expected, with " + receipts.Count(accepted, "known failure"), known
+	}
+	return "Every task that ran was demonstrated", good
+}
+
+func columnOf(number int, r *receipts.Receipt) column {
+	c := column{Receipt: r, Number: number, Score: score(r), Tone: good, Notices: notices(r)}
+	if problems := r.Problems(); len(problems) > 0 {
+		c.Tone = toneOf(problems[0])
+	}
+	broken := map[string]int{}
+	for _, t := range r.Tasks {
+		c.Ticks = append(c.Ticks, linkTo(number, t.ID, &t))
+		if t.Failing() {
+			c.Failures++
+		}
+		rules := map[string]bool{}
+		for _, v := range t.Violations {
+			rules[v.Rule] = true
+		}
+		for rule := range rules {
+			broken[rule]++
+		}
+	}
+	for _, rule := range r.Rulebook() {
+		if counts, ok := r.Rules[rule.ID]; ok && !strings.HasPrefix(rule.ID, "outcome.") {
+			c.Tallies = append(c.Tallies, tally{rule, counts, broken[rule.ID]})
+		}
+	}
+	c.Facts = factsOf(r)
+	return c
+}
+
+func factsOf(r *receipts.Receipt) []fact {
+	facts := []fact{
+		{"folder", filepath.Base(r.Dir)},
+		{"started", r.Started.Format("2006-01-02 15:04:05 UTC")},
+		{"took", (time.Duration(r.WallMS) * time.Millisecond).String()},
+	}
+	if r.Surface.CI != nil {
+		facts = append(facts, fact{"CI job", cmp.Or(r.Surface.CI.URL, r.Surface.CI.Run)})
+	}
+	if r.ToolCalls != (receipts.ToolCalls{}) {
+		facts = append(facts,
+			fact{"tool calls", fmt.Sprintf("%d, and %d in preludes", r.ToolCalls.Tasks, r.ToolCalls.Prelude)},
+			fact{"pointer moved", changes(r.Interference.Work.Pointer)},
+			fact{"foreground changed", changes(r.Interference.Work.Foreground)},
+			fact{"host's pointer moved", changes(r.Interference.Host.Pointer)},
+			fact{"host's foreground changed", changes(r.Interference.Host.Foreground)})
+	}
+	for _, what := range slices.Sorted(maps.Keys(r.Cleanup)) {
+		facts = append(facts, fact{"cleanup", fmt.Sprintf("%s (%s)", what, receipts.Count(r.Cleanup[what], "time"))})
+	}
+	settings := r.Settings()
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		facts = append(facts, fact{name, settings[name]})
+	}
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
+}
+
+func changes(c receipts.Changes) string {
+	var parts []string
+	if c.Measured > 0 {
+		parts = append(parts, fmt.Sprintf("in %d of %s", c.Changed, receipts.Count(c.Measured, "action")))
+	}
+	if c.Unmeasured > 0 {
+		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("unmeasured in %d: %s", c.Unmeasured, strings.Join(c.Reasons, "; ")), ": "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// causes groups what fails the run by subject and rule. Broken rules come before failed steps,
+// which they often explain, and the widest first.
+func (p *Page) causes() []*cause {
+	var all []*cause
+	byKey := map[[2]string]*cause{}
+	for i, r := range p.Receipts {
+		duty := duties(r)
+		for _, t := range r.Tasks {
+			here := linkTo(i+1, t.ID, &t)
+			note := func(rule string, fill func(*cause)) {
+				key := [2]string{r.Subject.Name, rule}
+				if byKey[key] == nil {
+					byKey[key] = &cause{Subject: r.Subject.Name, Rule: rule, Duty: duty[rule], Tone: bad, Example: here, Where: r.Surface.Label}
+					all = append(all, byKey[key])
+					fill(byKey[key])
+				}
+				if c := byKey[key]; !slices.ContainsFunc(c.Links, func(l link) bool { return l.Task == t.ID }) {
+					c.Links = append(c.Links, here)
+				}
+			}
+			for _, v := range t.Violations {
+				if t.Failing() && v.ExcusedBy == "" {
+					note(v.Rule, func(c *cause) { p.illustrate(c, r, &t, v) })
+				}
+			}
+			for _, result := range t.Failures {
+				if result.Standing == receipts.Errored {
+					note("", func(c *cause) {
+						c.Tone, c.Duty, c.Evidence = trouble, "The harness or the machine failed. This is not charged to the subject.", result.Message
+					})
+				}
+			}
+		}
+	}
+	rank := func(c *cause) int {
+		if c.Rule == "" || strings.HasPrefix(c.Rule, "outcome.") {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(all, func(a, b *cause) int { return cmp.Or(rank(a)-rank(b), len(b.Links)-len(a.Links)) })
+	return all
+}
+
+func (p *Page) illustrate(c *cause, r *receipts.Receipt, t *receipts.Task, v receipts.Violation) {
+	c.Evidence = fault.Plain(receipts.Clip(v.Message, 400))
+	for _, result := range t.Results {
+		for i, f := range result.Verdict.Findings {
+			if f.Rule == v.Rule && f.Step == v.Step {
+				c.Example.Href += fmt.Sprintf("/%d/%d", result.Repeat, i+1)
+				if sc := p.scene(r, result, f.Step); sc != nil {
+					text, _ := json.Marshal(sc) // it came from JSON
+					c.Scene = string(text)
+				}
+				return
+			}
+		}
+	}
+}
