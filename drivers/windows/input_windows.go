@@ -141,3 +141,6 @@ func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 	}
 	return undone, nil
 }
+
+// SetCapsLock turns it on until the next Reset.
+func (d *Driver) SetCapsLock(ctx context.Context) error { return setCapsLock(ctx, true) }

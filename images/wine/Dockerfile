@@ -26,6 +26,14 @@ ENV LANG=C.UTF-8 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.
     WINEPATH='Z:\\opt\\python;Z:\\opt\\python\\Library\\bin'
 WORKDIR /home/orch
 USER 1000:1000
-RUN wineboot --init && wine python -m compileall -q -x 'test|lib2to3|idlelib' 'Z:\opt\python\Lib' && wine python -c 'import tkinter' && wineserver --wait
+# The prefix's copies of Wine's libraries become links, which saves 700 MB.
+RUN wineboot --init \
+ && wine python -m compileall -q -x 'test|lib2to3|idlelib' 'Z:\opt\python\Lib' \
+ && wine python -c 'import tkinter' \
+ && wineserver --wait \
+ && cd .wine/drive_c/windows/system32 \
+ && for library in /usr/lib/x86_64-linux-gnu/wine/x86_64-windows/*; do \
+      ! cmp -s "$library" "${library##*/}" || ln -sf "$library" .; \
+    done
 ENV DISPLAY=:1
 COPY start-desktop.sh /usr/local/bin/

@@ -1,0 +1,12 @@
+package main
+
+import (
+	"orch/orchestrator"
+	"orch/orchestrator/wine"
+)
+
+func init() {
+	kinds = append(kinds, orchestrator.Kind{
+		Name: "wine", Label: "docker", New: wine.New, Disposable: true, Surfaces: map[string]map[string]any{"wine": {}},
+	})
+}
