@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/jezek/xgb"
@@ -165,23 +166,31 @@ func (c *Conn) Place(ctx context.Context, id string, area recording.Rect) error 
 	if err != nil {
 		return err
 	}
-	const everyField = 0xf << 8
+	// Managers differ on whether a position is the frame's or the client's, so each try corrects the last.
+	const everyField, tries = 0xf << 8, 4
 	want := area.Pixels()
-	err = do(ctx, func() error {
-		c.ask(w, "_NET_MOVERESIZE_WINDOW", xproto.GravityStatic|everyField|fromPager<<12,
-			uint32(want.Min.X), uint32(want.Min.Y), uint32(want.Dx()), uint32(want.Dy()))
-		return nil
-	})
-	if err == nil {
-		err = c.until(ctx, func() (bool, error) {
-			got, err := c.area(w)
-			return got.Pixels() == want, err
+	aim, got := want.Min, image.Rectangle{}
+	for try := range tries {
+		err := do(ctx, func() error {
+			c.ask(w, "_NET_MOVERESIZE_WINDOW", everyField|fromPager<<12, uint32(aim.X), uint32(aim.Y), uint32(want.Dx()), uint32(want.Dy()))
+			return nil
 		})
+		if err == nil {
+			err = c.throughManager(ctx)
+		}
+		if err == nil && try >= tries/2 {
+			_, err = c.pause(ctx, nil) // this manager moves windows in its own time, or not at all
+		}
+		if err != nil {
+			return fmt.Errorf("place window %s: %w", id, err)
+		}
+		now, err := get(ctx, func() (recording.Rect, error) { return c.area(w) })
+		if got = now.Pixels(); got == want || err != nil {
+			return err
+		}
+		aim = aim.Add(want.Min.Sub(got.Min))
 	}
-	if err != nil {
-		return fmt.Errorf("place window %s at %v: %w", id, want, err)
-	}
-	return nil
+	return fmt.Errorf("the window manager keeps window %s at %v, not %v", id, got, want)
 }
 
 // Focus raises a window and returns once it has the keyboard.
