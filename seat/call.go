@@ -69,22 +69,24 @@ func Call(ctx context.Context, dir string, args []string, stdin io.Reader, stdou
 		return 0, fmt.Errorf("no agent answers: %w", err)
 	}
 	defer func() { _ = w.Close() }()
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 	defer context.AfterFunc(ctx, func() { _ = w.Close() })()
 	if err := w.send(frame{Args: args}); err != nil {
 		return 0, err
 	}
 	go func() {
-		if _, err := io.Copy(stream{w, func(p []byte) frame { return frame{Stdin: p} }}, stdin); err == nil {
-			_ = w.send(frame{End: true})
-		} else {
-			_ = w.Close()
+		if _, err := io.Copy(stream{w, func(p []byte) frame { return frame{Stdin: p} }}, stdin); err != nil {
+			fail(fmt.Errorf("pass on the command's input: %w", err))
+			return
 		}
+		_ = w.send(frame{End: true})
 	}()
 	for {
 		f, err := w.receive()
 		switch {
 		case ctx.Err() != nil:
-			return 0, ctx.Err()
+			return 0, context.Cause(ctx)
 		case err != nil:
 			return 0, fmt.Errorf("the agent in the graphical session is gone, as after a logout: %w", err)
 		case f.Error != "":

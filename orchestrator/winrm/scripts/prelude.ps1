@@ -1,8 +1,9 @@
 $ErrorActionPreference = 'Stop'
 $ProgressPreference = 'SilentlyContinue'
-# Base64 keeps the console's code page away from the reply.
+# The reply goes round PowerShell's formatter, and base64 keeps the console's code page away from it.
 function Reply($value) {
-    'orch:' + [Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes((ConvertTo-Json -Compress $value)))
+    $json = [Text.Encoding]::UTF8.GetBytes((ConvertTo-Json -Compress $value))
+    [Console]::WriteLine('orch:' + [Convert]::ToBase64String($json))
 }
 function Fail($record) {
     $e = $record.Exception.GetBaseException()
