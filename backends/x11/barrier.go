@@ -126,3 +126,9 @@ func (b *Backend) Settle(ctx context.Context) error {
 	_, err := b.ping(ctx, w)
 	return err
 }
+
+// Drain returns once the focused application has read the input that the server has been sent.
+// Its first round trips also let XWayland read what the compositor has written to it.
+func (b *Backend) Drain(ctx context.Context) error {
+	return b.drain(ctx, b.focused())
+}

@@ -1,0 +1,132 @@
+//go:build linux
+
+// Package wayland is the reference server's backend for wlroots compositors: a virtual pointer, a
+// virtual keyboard, an input method, screencopy and AT-SPI. It works on the first output.
+package wayland
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"orch/backends"
+	"orch/backends/atspi"
+	"orch/backends/x11"
+)
+
+// Backend is one connection to a compositor.
+type Backend struct {
+	*conn
+	registry id
+	globals  map[string]global // the first of each interface
+	bound    map[string]id
+
+	screen   screen
+	pointer  id
+	keyboard id
+	keymap   keymap // as the compositor has it
+	buffer   *buffer
+	xwayland *x11.Backend
+	tree     atspi.Tree
+}
+
+type global struct{ name, version uint32 }
+
+// screen is the output, kept up to date by its events.
+type screen struct {
+	x, y, width, height int // points, in the compositor's layout
+	transform           int
+}
+
+// required maps each interface to the version that is used.
+var required = map[string]uint32{
+	"wl_seat": 1, "wl_shm": 1, "wl_output": 1, xdgOutputManager: 1, screencopyManager: 1, pointerManager: 2, keyboardManager: 1,
+}
+
+// Open connects to the compositor whose socket has that name or path, and to no other.
+func Open(name string) (*Backend, error) {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), name)
+	}
+	c, err := dial(path)
+	if err != nil {
+		return nil, backends.Errorf(backends.NoSession, "no Wayland compositor answers at WAYLAND_DISPLAY=%s: %v", name, err)
+	}
+	b := &Backend{conn: c, globals: map[string]global{}, bound: map[string]id{}}
+	b.tree.Place = b.place
+	if err := b.setUp(); err != nil {
+		c.socket.Close()
+		return nil, fmt.Errorf("join the Wayland display %s: %w", name, err)
+	}
+	return b, nil
+}
+
+func (b *Backend) setUp() error {
+	b.registry = b.object(func(opcode uint16, a args) {
+		name, kind, version := a.uint(), a.string(), a.uint()
+		if _, known := b.globals[kind]; opcode == registryGlobal && !known {
+			b.globals[kind] = global{name, version}
+		}
+	})
+	b.request(display, displayGetRegistry, b.registry)
+	if err := b.sync(); err != nil {
+		return err
+	}
+	var missing []string
+	for _, kind := range slices.Sorted(maps.Keys(required)) {
+		if b.globals[kind].version < required[kind] {
+			missing = append(missing, kind)
+		}
+	}
+	if len(missing) > 0 {
+		return backends.Errorf(backends.Unsupported, "this Wayland compositor lacks %s; use sway or an X11 session", strings.Join(missing, ", "))
+	}
+	output := b.bind("wl_output")
+	b.handlers[output] = b.screen.onOutput
+	b.request(b.bind(xdgOutputManager), getXDGOutput, b.object(b.screen.onLogical), output)
+	if err := b.sync(); err != nil {
+		return err
+	}
+	if b.screen.width <= 0 || b.screen.height <= 0 {
+		return errors.New("the output has no size")
+	}
+	return nil
+}
+
+func (b *Backend) bind(kind string) id {
+	if b.bound[kind] == 0 {
+		b.bound[kind] = b.object(nil)
+		b.request(b.registry, registryBind, b.globals[kind].name, kind, max(1, required[kind]), b.bound[kind])
+	}
+	return b.bound[kind]
+}
+
+func (s *screen) onOutput(opcode uint16, a args) {
+	if opcode == outputGeometry && len(a) >= 4 {
+		s.transform = int(order.Uint32(a[len(a)-4:]))
+	}
+}
+
+func (s *screen) onLogical(opcode uint16, a args) {
+	switch opcode {
+	case logicalPosition:
+		s.x, s.y = a.int(), a.int()
+	case logicalSize:
+		s.width, s.height = a.int(), a.int()
+	}
+}
+
+// Close disconnects, which removes the virtual devices.
+func (b *Backend) Close() error {
+	b.tree.Close()
+	err := errors.Join(b.buffer.unmap(), b.socket.Close())
+	if b.xwayland != nil {
+		err = errors.Join(err, b.xwayland.Close())
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package desktop
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"orch/drivers"
+	"orch/drivers/sway"
+	"orch/drivers/x11"
+	"orch/fault"
+)
+
+//go:embed sway.conf
+var swayConfig string
+
+// swayRefresh is in hertz. A capture waits for the next frame, and an idle output draws none.
+const swayRefresh = 250
+
+func init() {
+	sessions["sway"] = startSway
+	joinWayland = func(ctx context.Context, env []string, isolated bool) (drivers.Driver, error) {
+		driver, err := sway.Join(ctx, env, isolated)
+		if err != nil {
+			return nil, err
+		}
+		return driver, nil
+	}
+}
+
+func startSway(ctx context.Context, p *Private, spec Spec) error {
+	width, height := float64(spec.Width)*spec.Scale, float64(spec.Height)*spec.Scale
+	if spec.Scale < 1 || 4*spec.Scale != math.Trunc(4*spec.Scale) || width != math.Trunc(width) || height != math.Trunc(height) {
+		return fault.User("sway cannot be %dx%d points at a scale of %g", spec.Width, spec.Height, spec.Scale).
+			Hint("Use a scale from 1 up in steps of 0.25, and a size that it turns into whole pixels.")
+	}
+	config, err := p.write("sway.conf", fmt.Appendf([]byte(swayConfig),
+		"output * mode --custom %.0fx%.0f@%dHz scale %g\nexec echo \"$WAYLAND_DISPLAY $SWAYSOCK $DISPLAY\" >&3\n", width, height, swayRefresh, spec.Scale))
+	if err != nil {
+		return err
+	}
+	// With this flag sway starts on a machine that has Nvidia's driver, which it would not use anyway.
+	cmd := p.command("sway", "--unsupported-gpu", "--config", config)
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK", "I3SOCK"}, name)
+	})
+	cmd.Env = append(cmd.Env, "WLR_BACKENDS=headless", "WLR_HEADLESS_OUTPUTS=1", "WLR_RENDERER=pixman", "WLR_LIBINPUT_NO_DEVICES=1",
+		"XWAYLAND_NO_GLAMOR=1")
+	announced, err := p.runAnnounced(cmd, "sway")
+	if err != nil {
+		return err
+	}
+	enableAccessibility, err := p.startBus()
+	if err != nil {
+		return err
+	}
+	line, err := announced(ctx)
+	if err != nil {
+		return err
+	}
+	names := strings.Fields(line)
+	if len(names) != 3 {
+		return fault.Machine("sway started without XWayland").Hint("Install it (on Debian and Ubuntu: apt-get install xwayland).")
+	}
+	p.Env = append(p.Env, "WAYLAND_DISPLAY="+names[0], "SWAYSOCK="+names[1], "DISPLAY="+names[2],
+		"XDG_SESSION_TYPE=wayland", "XDG_CURRENT_DESKTOP=sway", "SESSION_MANAGER=")
+	unplug, err := sway.Plug(ctx, p.Env)
+	if err != nil {
+		return err
+	}
+	p.onClose(unplug)
+	if err := enableAccessibility(ctx); err != nil {
+		return err
+	}
+	xwayland, err := x11.Connect(ctx, p.Env)
+	if err != nil {
+		return err
+	}
+	defer xwayland.Close()
+	return xwayland.AwaitManager(ctx)
+}

@@ -1,0 +1,96 @@
+//go:build linux
+
+package sway
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"time"
+)
+
+// The message types of sway-ipc(7).
+const (
+	runCommand = 0
+	getOutputs = 3
+	getTree    = 4
+	getVersion = 7
+)
+
+type ipcHeader struct {
+	Magic        [6]byte
+	Length, Type uint32
+}
+
+// connect opens a socket that gives up when ctx ends, until release is called.
+func connect(ctx context.Context, path string) (socket *net.UnixConn, release func() bool, err error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return conn.(*net.UnixConn), bindContext(ctx, conn), nil
+}
+
+func bindContext(ctx context.Context, conn net.Conn) (release func() bool) {
+	return context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+}
+
+// ask makes one exchange on a connection of its own, so that callers never wait for each other.
+func (d *Driver) ask(ctx context.Context, kind uint32, payload string, reply any) error {
+	socket, release, err := connect(ctx, d.ipcPath)
+	if err != nil {
+		return fmt.Errorf("reach sway's IPC: %w", err)
+	}
+	defer socket.Close()
+	defer release()
+	header := ipcHeader{[6]byte([]byte("i3-ipc")), uint32(len(payload)), kind}
+	message, err := binary.Append(nil, binary.NativeEndian, header)
+	if err == nil {
+		_, err = socket.Write(append(message, payload...))
+	}
+	if err == nil {
+		err = binary.Read(socket, binary.NativeEndian, &header)
+	}
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(socket, int64(header.Length))).Decode(reply)
+	}
+	if err != nil {
+		return fmt.Errorf("ask sway: %w", cmp.Or(ctx.Err(), err))
+	}
+	return nil
+}
+
+func (d *Driver) command(ctx context.Context, format string, args ...any) error {
+	var results []struct {
+		Success bool
+		Error   string
+	}
+	command := fmt.Sprintf(format, args...)
+	if err := d.ask(ctx, runCommand, command, &results); err != nil {
+		return err
+	}
+	for _, result := range results {
+		if !result.Success {
+			return fmt.Errorf("sway refused %q: %s", command, result.Error)
+		}
+	}
+	return nil
+}
+
+// until polls, for the things that sway announces no event for.
+func until(ctx context.Context, done func() (bool, error)) error {
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,135 @@
+//go:build linux
+
+package sway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"orch/fault"
+)
+
+var errShared = errors.New("the keyboard of a shared desktop is left alone")
+
+// Plug gives the seat an idle keyboard and pointer until unplug is called. A headless seat has no
+// devices, so without them programs would start to listen only after a subject's first events.
+func Plug(ctx context.Context, env []string) (unplug func(), err error) {
+	c, err := newClient(ctx, socketPath(env))
+	if err != nil {
+		return nil, err
+	}
+	c.addPointer()
+	if err := c.addKeyboard("us", 0); err != nil {
+		c.Close()
+		return nil, err
+	}
+	c.release()
+	return c.Close, nil
+}
+
+func (c *client) addPointer() uint32 {
+	const create = 0
+	manager, seat := c.bind(virtualPointer, 1), c.bind("wl_seat", 1)
+	c.send(manager, create, nil, seat, c.newID())
+	return c.lastID
+}
+
+// addKeyboard also makes it the seat's current keyboard, as if it had just been used.
+func (c *client) addKeyboard(layout string, locked uint32) error {
+	const create, keymap, modifiers, xkbText, shift = 0, 0, 2, 1, 1
+	file, err := memoryFile("keymap")
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size, err := fmt.Fprintf(file, `xkb_keymap {
+		xkb_keycodes { include "evdev+aliases(qwerty)" }; xkb_types { include "complete" };
+		xkb_compat { include "complete" }; xkb_symbols { include "pc+%s+inet(evdev)" }; };`+"\x00", layout)
+	if err != nil {
+		return err
+	}
+	manager, seat := c.bind(virtualKeyboard, 1), c.bind("wl_seat", 1)
+	keyboard := c.newID()
+	c.send(manager, create, nil, seat, keyboard)
+	c.send(keyboard, keymap, file, xkbText, uint32(size))
+	// Only a change of state counts as use.
+	c.send(keyboard, modifiers, nil, shift, 0, locked, 0)
+	c.send(keyboard, modifiers, nil, 0, 0, locked, 0)
+	return c.roundTrip()
+}
+
+// SetCapsLock plugs in a keyboard that has Caps Lock on.
+func (d *Driver) SetCapsLock(ctx context.Context) error {
+	const lock = 1 << 1
+	return d.plugKeyboard(ctx, func() { d.locked = lock })
+}
+
+// SetLayout plugs in a keyboard with an XKB layout.
+func (d *Driver) SetLayout(ctx context.Context, layout string) error {
+	if layout == "" || strings.Trim(layout, "abcdefghijklmnopqrstuvwxyz0123456789_-()") != "" {
+		return fault.User("%q is not the name of a keyboard layout", layout).Hint("Use an XKB name such as de or us(dvorak).")
+	}
+	return d.plugKeyboard(ctx, func() { d.layout = layout })
+}
+
+func (d *Driver) plugKeyboard(ctx context.Context, change func()) error {
+	if !d.desktop.Isolated {
+		return errShared
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	change()
+	c, err := newClient(ctx, d.waylandPath)
+	if err != nil {
+		return err
+	}
+	layout := cmp.Or(d.layout, "us")
+	if err := c.addKeyboard(layout, d.locked); err != nil {
+		c.Close()
+		return fault.Machine("load the keyboard layout %s: %w", layout, err).Hint("Check the layout's name, and that xkb-data is installed.")
+	}
+	c.release()
+	d.unplugKeyboard()
+	d.keyboard = c
+	return nil
+}
+
+func (d *Driver) unplugKeyboard() {
+	if d.keyboard != nil {
+		d.keyboard.Close()
+		d.keyboard = nil
+	}
+}
+
+// Reset, on a private desktop, parks the pointer, lets go of its buttons and removes the task's
+// keyboard. A subject's keys and keymap go with its own keyboard. Since sway does not say what was
+// held, nothing is reported.
+func (d *Driver) Reset(ctx context.Context) ([]string, error) {
+	if !d.desktop.Isolated {
+		return nil, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	c, err := newClient(ctx, d.waylandPath)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	const moveTo, button, frame, left, middle = 1, 2, 4, 0x110, 0x112
+	pointer, width, height := c.addPointer(), uint32(d.desktop.Width), uint32(d.desktop.Height)
+	c.send(pointer, moveTo, nil, 0, width-8, height/2, width, height)
+	for code := uint32(left); code <= middle; code++ {
+		c.send(pointer, button, nil, 0, code, 0)
+	}
+	c.send(pointer, frame, nil)
+	if d.keyboard == nil {
+		return nil, c.roundTrip()
+	}
+	// Programs keep the last keyboard's layout and locks until another is used.
+	d.unplugKeyboard()
+	d.layout, d.locked = "", 0
+	return nil, c.addKeyboard("us", 0)
+}

@@ -1,0 +1,132 @@
+//go:build linux
+
+package sway
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"orch/drivers"
+	"orch/recording"
+)
+
+// view is a node of sway's tree.
+type view struct {
+	ID               int64
+	Name             string
+	PID              int
+	Visible, Focused bool
+	Rect             box
+	Content          box    `json:"window_rect"` // from the corner of Rect
+	XWindow          uint32 `json:"window"`      // 0 unless it is under XWayland
+	Fullscreen       int    `json:"fullscreen_mode"`
+	Nodes            []view
+	Floating         []view `json:"floating_nodes"`
+}
+
+func (v view) id() string { return strconv.FormatInt(v.ID, 10) }
+
+func (v view) content() box {
+	return box{v.Rect.X + v.Content.X, v.Rect.Y + v.Content.Y, v.Content.Width, v.Content.Height}
+}
+
+// views lists the windows that are on screen, from the bottom up.
+func (d *Driver) views(ctx context.Context) ([]view, error) {
+	var root view
+	if err := d.ask(ctx, getTree, "", &root); err != nil {
+		return nil, err
+	}
+	var views []view
+	var walk func(view)
+	walk = func(v view) {
+		if v.Visible {
+			views = append(views, v)
+		}
+		for _, child := range slices.Concat(v.Nodes, v.Floating) {
+			walk(child)
+		}
+	}
+	walk(root)
+	return views, nil
+}
+
+func (d *Driver) view(ctx context.Context, id string) (view, error) {
+	views, err := d.views(ctx)
+	if err != nil {
+		return view{}, err
+	}
+	if i := slices.IndexFunc(views, func(v view) bool { return v.id() == id }); i >= 0 {
+		return views[i], nil
+	}
+	return view{}, fmt.Errorf("window %s is not on screen", id)
+}
+
+func (d *Driver) pixels(b box) recording.Rect {
+	s := d.desktop.Scale
+	return recording.Rect{X: float64(b.X-d.output.Rect.X) * s, Y: float64(b.Y-d.output.Rect.Y) * s, W: float64(b.Width) * s, H: float64(b.Height) * s}
+}
+
+func (d *Driver) window(v view) drivers.Window {
+	return drivers.Window{ID: v.id(), PID: v.PID, Title: v.Name, Area: d.pixels(v.content()), Focused: v.Focused}
+}
+
+// Windows lists the top-level windows that are on screen, from the bottom up.
+func (d *Driver) Windows(ctx context.Context) ([]drivers.Window, error) {
+	views, err := d.views(ctx)
+	var windows []drivers.Window
+	for _, v := range views {
+		windows = append(windows, d.window(v))
+	}
+	return windows, err
+}
+
+// WindowAt is the topmost window at p. Menus and panels are not in sway's tree, and so not seen.
+func (d *Driver) WindowAt(ctx context.Context, p recording.Point) (drivers.Window, error) {
+	views, err := d.views(ctx)
+	for _, v := range slices.Backward(views) {
+		if d.pixels(v.Rect).Contains(p) {
+			return d.window(v), nil
+		}
+	}
+	return drivers.Window{}, err
+}
+
+// Place floats a window with no border at the whole points nearest to area, and returns once it is there.
+func (d *Driver) Place(ctx context.Context, id string, area recording.Rect) error {
+	points := func(pixels float64) int { return int(math.Round(pixels / d.desktop.Scale)) }
+	want := box{d.output.Rect.X + points(area.X), d.output.Rect.Y + points(area.Y), points(area.W), points(area.H)}
+	// A window that answers an earlier size late moves again, so the request is repeated until it holds.
+	err := until(ctx, func() (bool, error) {
+		v, err := d.view(ctx, id)
+		if err != nil || v.content() == want {
+			return true, err
+		}
+		return false, d.command(ctx, "[con_id=%d] floating enable, border none, resize set %d px %d px, move absolute position %d px %d px",
+			v.ID, want.Width, want.Height, want.X, want.Y)
+	})
+	if err != nil {
+		return fmt.Errorf("place window %s at %v: %w", id, area.Pixels(), err)
+	}
+	return nil
+}
+
+// Focus raises a window and returns once it has the keyboard.
+func (d *Driver) Focus(ctx context.Context, id string) error {
+	number, err := strconv.ParseUint(id, 10, 63)
+	if err == nil {
+		err = d.command(ctx, "[con_id=%d] focus", number)
+	}
+	if err == nil {
+		err = until(ctx, func() (bool, error) {
+			v, err := d.view(ctx, id)
+			return v.Focused, err
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("focus window %s: %w", id, err)
+	}
+	return nil
+}
