@@ -50,11 +50,12 @@ func usable(pod *core.Pod) bool {
 type pod struct {
 	cluster *cluster
 	name    string
+	layer   images.Layer
 	info    machine.Info
 }
 
-func newPod(c *cluster, object *core.Pod) pod {
-	p := pod{cluster: c, name: object.Name, info: machine.Info{OS: "linux", Root: images.Root}}
+func newPod(c *cluster, object *core.Pod, layer images.Layer) pod {
+	p := pod{cluster: c, name: object.Name, layer: layer, info: machine.Info{OS: "linux", Root: images.Root}}
 	if i := slices.IndexFunc(object.Status.ContainerStatuses, func(s core.ContainerStatus) bool { return s.Name == container }); i >= 0 {
 		// The registry's name is the user's own affair, and receipts are published.
 		id := object.Status.ContainerStatuses[i].ImageID
@@ -79,6 +80,9 @@ func (p pod) Connect(ctx context.Context) (machine.Machine, error) {
 	p.info.Arch = map[string]string{"x86_64\n": "amd64", "aarch64\n": "arm64"}[out.String()]
 	if status != 0 || p.info.Arch == "" {
 		return nil, fault.User("%s does not run one of orch's images on amd64 or arm64", p.Name()).Hint("Build one with: orch image")
+	}
+	if err := p.checkLayer(ctx); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"orch/images"
 	"orch/orchestrator/machine"
 )
 
@@ -37,6 +38,7 @@ type provider struct {
 	keys
 	want    *batch.Job
 	cores   int
+	layer   images.Layer // what the subject needs the image to hold
 	cluster func() (*cluster, error)
 }
 
@@ -130,7 +132,7 @@ func (p *provider) connect(ctx context.Context, c *cluster, job *batch.Job, n in
 	if err != nil {
 		return nil, err
 	}
-	return newPod(c, oldest(pods)).Connect(ctx)
+	return newPod(c, oldest(pods), p.layer).Connect(ctx)
 }
 
 // find returns machine.ErrNotUp, with the Job if there still is one, unless the Job is active.
@@ -144,6 +146,14 @@ func (p *provider) find(ctx context.Context) (*cluster, *batch.Job, error) {
 		err = machine.ErrNotUp
 	}
 	return c, job, err
+}
+
+func (p *provider) Running(ctx context.Context) (bool, error) {
+	_, _, err := p.find(ctx)
+	if errors.Is(err, machine.ErrNotUp) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (p *provider) Down(ctx context.Context) error {
@@ -168,5 +178,5 @@ func (p *provider) Member(ctx context.Context, place int) (machine.Member, error
 	if err != nil {
 		return nil, err
 	}
-	return newPod(c, oldest(pods)), nil
+	return newPod(c, oldest(pods), p.layer), nil
 }

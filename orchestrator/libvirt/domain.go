@@ -46,7 +46,7 @@ func (c *conn) define(d vms.Domain, hw Hardware, progress func(string)) (virt.Do
 	if err != nil {
 		return virt.Domain{}, err
 	}
-	domain, err := c.DomainDefineXMLFlags(def, virt.DomainDefineValidate)
+	domain, err := c.DomainDefineXML(def)
 	if err != nil {
 		return domain, cannotStart(d.Name, err)
 	}

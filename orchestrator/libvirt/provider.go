@@ -20,6 +20,18 @@ import (
 // Bases is where the bases of an orch home are recorded.
 func Bases(home string) vms.Store { return vms.Store(filepath.Join(home, "libvirt", "bases")) }
 
+// Resolve makes each base a surface of the same name.
+func Resolve(home, name string) map[string]any {
+	if !Bases(home).Has(name) {
+		return nil
+	}
+	keys := map[string]any{"base": name}
+	if base, err := Bases(home).Get(name); err == nil && base.Desktop != "" { // New reports the error
+		keys["desktop"] = base.Desktop
+	}
+	return keys
+}
+
 type keys struct {
 	Base        string        `yaml:"base"`
 	URI         string        `yaml:"uri"`
@@ -53,6 +65,9 @@ func New(s machine.Settings) (machine.Provider, error) {
 			return nil, err
 		}
 		p.name, p.URI = p.base.Resource(s.ID), cmp.Or(p.URI, p.base.URI)
+	}
+	if p.base != nil && p.base.OS == vms.Windows && s.Desktop != "" {
+		return nil, s.Blame("desktop", "Windows has no private %s desktop; leave desktop out", s.Desktop)
 	}
 	if p.URI != "" {
 		if p.host, err = parseURI(p.URI); err != nil {
@@ -150,6 +165,18 @@ func (p *provider) Connect(ctx context.Context) (m machine.Machine, err error) {
 		return err
 	})
 	return m, err
+}
+
+// Running takes a remote guest on trust, because ssh may ask for a passphrase.
+func (p *provider) Running(ctx context.Context) (bool, error) {
+	if p.base != nil && p.host.remote != nil {
+		return true, nil
+	}
+	err := p.onDomain(ctx, func(*conn, virt.Domain) error { return nil })
+	if errors.Is(err, machine.ErrNotUp) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Screenshot shows the guest's own screen, on which a private desktop does not appear.

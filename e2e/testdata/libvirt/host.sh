@@ -7,11 +7,14 @@ set -euo pipefail
 [ -n "${ORCH_TEST_PRIVATE:-}" ] || { echo "this changes mounts and networks; only the tests run it" >&2; exit 2; }
 cd "$1"
 
-for place in /run /var/lib /var/log /var/cache /etc/libvirt /home; do
+mount -t tmpfs -o mode=755 tmpfs /run
+for place in /var/lib /var/log /var/cache /etc/libvirt; do
   mkdir -p "root$place"
-  if [ $place = /run ]; then mount -t tmpfs -o mode=755 tmpfs /run; elif [ $place != /home ]; then mount --bind "root$place" $place; fi
+  mount --bind "root$place" $place
 done
-[ ! -e /dev/kvm ] || mount --bind /dev/null /dev/kvm
+# Nested KVM is often listed and does not work, so every guest is emulated.
+install -m 0 /dev/null kvm
+[ ! -e /dev/kvm ] || mount --bind kvm /dev/kvm
 
 grep -Ev '^(libvirt-qemu|swtpm|virt):' /etc/passwd >passwd
 grep -Ev '^(libvirt-qemu|swtpm|virt):' /etc/group >group
