@@ -96,16 +96,14 @@ func (a *attempt) open(ctx context.Context) error {
 	if err := a.w.driver.Check(ctx); err != nil {
 		return err
 	}
-	if keyboard, ok := a.w.driver.(drivers.Keyboard); ok {
-		if layout := a.task.Desktop.Layout; layout != "" {
-			if err := keyboard.SetLayout(ctx, layout); err != nil {
-				return fmt.Errorf("set the layout %s: %w", layout, err)
-			}
+	if keyboard, ok := a.w.driver.(drivers.Keyboard); ok && a.task.Desktop.Layout != "" {
+		if err := keyboard.SetLayout(ctx, a.task.Desktop.Layout); err != nil {
+			return fmt.Errorf("set the layout %s: %w", a.task.Desktop.Layout, err)
 		}
-		if a.task.Desktop.CapsLock {
-			if err := keyboard.SetCapsLock(ctx); err != nil {
-				return fmt.Errorf("turn on Caps Lock: %w", err)
-			}
+	}
+	if keyboard, ok := a.w.driver.(capsLocker); ok && a.task.Desktop.CapsLock {
+		if err := keyboard.SetCapsLock(ctx); err != nil {
+			return fmt.Errorf("turn on Caps Lock: %w", err)
 		}
 	}
 	fixture, err := a.w.launcher.Open(ctx, a.w.spec(a.task))

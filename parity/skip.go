@@ -2,6 +2,7 @@ package parity
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -11,9 +12,12 @@ import (
 	"orch/parity/suite"
 )
 
+type capsLocker interface{ SetCapsLock(context.Context) error }
+
 // lackedBySurface says why a task cannot run on this desktop, or "".
 func (r *run) lackedBySurface(t suite.Task) string {
-	_, hasKeyboard := r.host.Driver.(drivers.Keyboard)
+	_, setsCapsLock := r.host.Driver.(capsLocker)
+	_, setsLayout := r.host.Driver.(drivers.Keyboard)
 	_, canBlind := r.host.Driver.(drivers.Blinder)
 	changesKeyboard := t.Desktop.CapsLock || t.Desktop.Layout != ""
 	switch {
@@ -21,7 +25,7 @@ func (r *run) lackedBySurface(t suite.Task) string {
 		return "it would cover the whole screen of a shared desktop"
 	case !r.desktop.Isolated && changesKeyboard:
 		return "it would change the keyboard of a shared desktop"
-	case changesKeyboard && !hasKeyboard:
+	case t.Desktop.CapsLock && !setsCapsLock, t.Desktop.Layout != "" && !setsLayout:
 		return "the keyboard's state cannot be set on " + r.desktop.Session
 	case t.Desktop.NoDisplay && !canBlind:
 		return "a program cannot be cut off from the display on " + r.desktop.Session

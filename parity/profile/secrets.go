@@ -16,10 +16,15 @@ var (
 // longLiteral is the length from which any literal in env is treated as a secret, whatever its name.
 const longLiteral = 8
 
+// LooksSecret reports whether a literal variable is to be kept out of recordings.
+func LooksSecret(name, value string) bool {
+	return secretName().MatchString(name) || len(value) >= longLiteral
+}
+
 // readSecrets fills ${env:NAME} and ${file:PATH} in Env from this machine and lists what must be kept out of recordings.
 func (p *Profile) readSecrets() (err error) {
 	for name, value := range p.Env {
-		if !secretReference().MatchString(value) && (secretName().MatchString(name) || len(value) >= longLiteral) {
+		if !secretReference().MatchString(value) && LooksSecret(name, value) {
 			p.Secrets = append(p.Secrets, value)
 		}
 		p.Env[name] = secretReference().ReplaceAllStringFunc(value, func(ref string) string {

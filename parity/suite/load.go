@@ -30,10 +30,14 @@ type Overlay struct {
 
 // Load reads a suite and the overlays beside it. The empty path is the built-in suite.
 func Load(path string) (*Suite, error) {
-	name, read := filepath.Base(path), userfile.Read
 	if path == "" {
-		name, path, read = "built-in", "builtin/tasks.yaml", builtin.ReadFile
+		return Read("built-in", "builtin/tasks.yaml", builtin.ReadFile)
 	}
+	return Read(filepath.Base(path), path, userfile.Read)
+}
+
+// Read is Load for files that read yields, such as embedded ones.
+func Read(name, path string, read func(string) ([]byte, error)) (*Suite, error) {
 	data, err := read(path)
 	if err != nil {
 		return nil, err

@@ -444,7 +444,7 @@ tasks:
 
   - id: lifecycle.kill_mid_type
     fixture: native
-    goal: Typing stops when the server is killed, and no key stays down.
+    goal: Typing stops when the server is killed.
     steps:
       - click: {widget: notes}
       - kill: {type: *long}

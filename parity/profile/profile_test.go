@@ -1,0 +1,138 @@
+package profile_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"orch/fault"
+	"orch/parity/profile"
+	"orch/recording"
+	"orch/userfile"
+)
+
+// load writes files, given as name and content in turn, and loads the first.
+func load(t *testing.T, files ...string) (*profile.Profile, error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for pair := range slices.Chunk(files, 2) {
+		_ = os.MkdirAll(filepath.Dir(pair[0]), 0o755)
+		if err := os.WriteFile(pair[0], []byte(pair[1]), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return profile.Load(files[0])
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestShippedProfilesReachARunnerWhole(t *testing.T) {
+	if diff := cmp.Diff([]string{"codewhale", "computer-use-mcp", "reference"}, profile.Shipped()); diff != "" {
+		t.Error(diff)
+	}
+	for _, name := range profile.Shipped() {
+		sent := must(must(profile.Load(name)).For("linux"))
+		var received profile.Profile
+		if err := json.Unmarshal(must(json.Marshal(sent)), &received); err != nil || received.Name != name || userfile.Digest(&received) != userfile.Digest(sent) {
+			t.Errorf("%s changed on the way: %v", name, err)
+		}
+	}
+}
+
+func TestExtends(t *testing.T) {
+	t.Setenv("ORCH_TEST_TOKEN", "s3cret${dir}")
+	p := must(load(t,
+		"mine.yaml", "extends: base/b.yaml\nfiles: [x.py]\nenv: {B: '${env:ORCH_TEST_TOKEN}'}\nverbs: {zoom: null}\nplatforms: {darwin: {command: [mac]}}",
+		"base/b.yaml", "name: base\nextends: reference\nfiles: [lib]\nenv: {A: '1', C: '${file:key}'}\nplatforms: {darwin: {env: {A: '2'}}}",
+		"x.py", "", "base/lib/y.py", "", "base/key", "k3y\n"))
+	linux, mac := must(p.For("linux")), must(p.For("darwin"))
+	var names []string
+	for _, e := range must(linux.Entries()) {
+		names = append(names, e.Name)
+	}
+	vars := profile.Variables{"dir": "/d"}
+	got := []any{p.Name, names, linux.Command[1], mac.Command, linux.Env["A"], mac.Env["A"], vars.Interpolate(linux.Env["B"]), linux.Env["C"],
+		slices.Sorted(slices.Values(linux.Secrets)), len(linux.Verbs["zoom"]), len(linux.Verbs["type"]), linux.Calibrated}
+	want := []any{"mine", []string{"lib/y.py", "x.py"}, "mcp", []string{"mac"}, "1", "2", "s3cret${dir}", "k3y",
+		[]string{"k3y", "s3cret${dir}"}, 0, 1, false}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if !must(load(t, "p.yaml", "extends: reference\ncommand: [wrapper]")).Calibrated {
+		t.Error("a profile that only wraps a calibrated one is not calibrated")
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"comand: [x]":                                    `p.yaml:1: unknown key "comand"; did you mean "command"?`,
+		"command: node x.js":                             "p.yaml:1: command must be a list",
+		"name: x":                                        "p.yaml has no command",
+		"extends: referense":                             `p.yaml: extends: unknown profile "referense"; did you mean "reference"?`,
+		"extends: p.yaml":                                "p.yaml: extends: p.yaml extends itself",
+		"verbs:\n  clik: {tool: c}":                      `p.yaml:2: unknown verb "clik"; did you mean "click"?`,
+		"space: rastr":                                   `p.yaml:1: unknown unit "rastr"; did you mean "raster"?`,
+		"guarantees: [state_id]":                         `p.yaml:1: unknown guarantee "state_id"; did you mean "state_ids"?`,
+		"platforms:\n  linx: {}":                         `p.yaml:2: unknown platform "linx"; did you mean "linux"?`,
+		"platforms:\n  windows: {evn: {}}":               `p.yaml:2: unknown key "evn"; did you mean "env"?`,
+		"image: {packages: ['a; rm']}":                   `p.yaml:1: "a; rm" is not the name of a Debian package`,
+		"verbs:\n  type: {tool: t, args: {a: '${txt}'}}": `p.yaml:2: unknown variable "txt"; did you mean "text"?`,
+		"known_gaps:\n- {task: a, rule: keys-exact}":     "p.yaml:2: known_gaps: known gap (keys-exact in a) has no reason",
+	} {
+		if _, err := load(t, "p.yaml", text); fault.Status(err) != 2 || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestReply(t *testing.T) {
+	result := profile.Result{OK: "ok", Code: "refusal.code", Error: "^Error:", PointerMoved: "moved",
+		Classes: map[string]profile.Pattern{"no_session": "no display", "outcome_unknown": "^lost$"}}
+	text := func(s string) string {
+		return `"result":{"content":[{"type":"text","text":` + string(must(json.Marshal(s))) + `}]}`
+	}
+	for body, want := range map[string]recording.Reply{
+		text("Clicked."):                 {Kind: recording.ReplyOK},
+		text(`{"moved": false}`):         {Kind: recording.ReplyOK, PointerMoved: new(false)},
+		text(`{"ok": false}`):            {Kind: recording.ReplyError, Message: `{"ok": false}`},
+		text("Error: no display"):        {Kind: recording.ReplyError, Class: "no_session", Message: "Error: no display"},
+		text("Error: outcome unknown"):   {Kind: recording.ReplyUnknown, Message: "Error: outcome unknown"},
+		`"result":{"isError":true}`:      {Kind: recording.ReplyError},
+		`"error":{"message":"bad tool"}`: {Kind: recording.ReplyError, Message: "bad tool"},
+		`"result":{"structuredContent":{"refusal":{"code":"lost"}}}`: {
+			Kind: recording.ReplyUnknown, Class: "outcome_unknown", Message: `{"refusal":{"code":"lost"}}`},
+	} {
+		if diff := cmp.Diff(want, result.Reply(profile.ParseAnswer("{"+body+"}"))); diff != "" {
+			t.Errorf("%s\n%s", body, diff)
+		}
+	}
+}
+
+func TestExtract(t *testing.T) {
+	a := profile.ParseAnswer(`{"result":{"content":[{"type":"text","text":"[7] a (b) id 007"}],
+		"structuredContent":{"id":9007199254740993,"all":[{"l":"a","i":0},{"l":"a \"(b)\"","i":1}]}}}`)
+	for _, c := range []struct {
+		source, label string
+		want          any
+	}{
+		{"id", "", json.Number("9007199254740993")},
+		{"all.#(l==${label}).i", `a "(b)"`, json.Number("1")},
+		{"all.#(l==${label}).i", "absent", nil},
+		{`re:\[(\d+)\] ${label}`, "a (b)", json.Number("7")},
+		{`re:id (\d+)`, "", "007"},
+	} {
+		if got := a.Extract(c.source, profile.Variables{"label": c.label}); got != c.want {
+			t.Errorf("%s = %#v, want %#v", c.source, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+//go:build unix
+
+package subject
+
+import (
+	"encoding/json"
+	"errors"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"orch/parity/profile"
+	"orch/recording"
+)
+
+const ok = `{"jsonrpc":"2.0","id":1,"result":{}}`
+
+// converse makes one call of a shell script and returns the evidence.
+func converse(t *testing.T, script string, call Call, timeout time.Duration) (recording.Attempt, error) {
+	t.Helper()
+	log := NewLog(time.Now(), NewScrubber([]string{"hunter2"}))
+	s, err := Start(exec.Command("sh", "-c", script), log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = s.Call(call).Wait(t.Context(), timeout)
+	err = errors.Join(err, s.Tampered())
+	var a recording.Attempt
+	if note := s.Close(t.Context()); note != "" {
+		a.Cleanup = []string{note}
+	}
+	log.Fill(&a)
+	if left := s.Tree().Members(); len(left) > 0 {
+		t.Errorf("processes left: %v", left)
+	}
+	return a, err
+}
+
+func TestSilenceIsNamed(t *testing.T) {
+	for _, c := range []struct {
+		script  string
+		timeout time.Duration
+		outcome recording.Outcome
+		message string
+	}{
+		{"exit 7", time.Minute, recording.Crashed, "it ended with exit status 7"},
+		{"sleep 600 & exit 0", time.Minute, recording.Crashed, "it ended with exit status 0"},
+		{"exec >&-; cat >/dev/null", time.Minute, recording.Crashed, "it closed its stdout"},
+		{"yes", time.Minute, recording.Crashed, "flooded stdout"},
+		{"cat /dev/zero", time.Minute, recording.Crashed, "longer than the limit of 32 MiB"},
+		{"trap '' TERM; sleep 600", 100 * time.Millisecond, recording.TimedOut, "did not answer within 100ms"},
+	} {
+		t.Run(c.script, func(t *testing.T) {
+			t.Parallel()
+			a, err := converse(t, c.script, Call{Tool: "t"}, c.timeout)
+			if f, _ := errors.AsType[*Failure](err); f == nil || f.Outcome != c.outcome || !strings.Contains(f.Message, c.message) {
+				t.Errorf("got %v, want %s: %s", err, c.outcome, c.message)
+			}
+			if len(a.Frames) > 1+extraKept {
+				t.Errorf("kept %d frames", len(a.Frames))
+			}
+		})
+	}
+}
+
+func TestAKillFromOutsideIsNotTheSubjects(t *testing.T) {
+	if _, err := converse(t, "kill -9 $$", Call{}, time.Minute); err == nil || !strings.Contains(err.Error(), "killed from outside") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryLineIsEvidence(t *testing.T) {
+	a, err := converse(t, `read -r _; echo hunter2 >&2; printf '%s\r\n' 'hello hunter2' '{"jsonrpc":"2.0","method":"n"}' '`+ok+`' '`+ok+`'; cat`, Call{Tool: "t"}, time.Minute)
+	var got []string
+	for _, f := range a.Frames[1:] {
+		got = append(got, string(f.Kind)+" "+f.Text)
+	}
+	want := []string{"garbage hello [redacted]", `notification {"jsonrpc":"2.0","method":"n"}`, "response " + ok, "response " + ok}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" || a.Stderr != "[redacted]" || !a.Exits[0].Asked {
+		t.Errorf("%v, stderr %q, exits %v\n%s", err, a.Stderr, a.Exits, diff)
+	}
+}
+
+func TestOnlyTheExpectedPromptIsAcceptedAndOnlyOnce(t *testing.T) {
+	script := `read -r _; for m in 'Pay?' 'Allow?' 'Allow?'; do
+		printf '{"jsonrpc":"2.0","id":"e","method":"elicitation/create","params":{"message":"%s"}}\n' "$m"; read -r a; echo "$a" >&2
+		done; echo '` + ok + `'`
+	a, err := converse(t, script, Call{Tool: "consent", Elicit: &profile.Elicit{Message: "^Allow"}}, time.Minute)
+	var got []string
+	for line := range strings.Lines(a.Stderr) {
+		var reply struct{ Result struct{ Action string } }
+		_ = json.Unmarshal([]byte(line), &reply)
+		got = append(got, reply.Result.Action)
+	}
+	if diff := cmp.Diff([]string{"decline", "accept", "decline"}, got); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestNoPartOfASecretSurvivesACut(t *testing.T) {
+	const secret = `QZ"7\x/é<KW9`
+	s := NewScrubber([]string{secret})
+	once, _ := json.Marshal(secret)
+	twice, _ := json.Marshal(string(once))
+	text := "a " + secret + " b " + string(once) + " c " + string(twice) + " d"
+	for limit := range len(text) + 1 {
+		if got := s.Excerpt(text, limit); strings.ContainsAny(got, "QZKW") {
+			t.Fatalf("at %d: %s", limit, got)
+		}
+	}
+}
+
+func FuzzClassify(f *testing.F) {
+	f.Add(ok)
+	f.Add(`{"jsonrpc":"2.0","id":"a","method":"ping"}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		if line == "" {
+			return
+		}
+		if frame := classify(line); frame.Kind == recording.Request && !json.Valid([]byte(frame.ID)) {
+			t.Errorf("the id %q cannot be echoed", frame.ID)
+		}
+	})
+}

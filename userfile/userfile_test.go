@@ -1,0 +1,108 @@
+package userfile_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"orch/fault"
+	"orch/userfile"
+)
+
+type sample struct {
+	Name    string        `yaml:"name"`
+	Count   int           `yaml:"count"`
+	Timeout time.Duration `yaml:"timeout"`
+	Items   []struct {
+		Value userfile.JSON `yaml:"value"`
+	} `yaml:"items"`
+}
+
+const clean = "name: \"a/b 🐳\\\\u\"\ncount: 2\nitems:\n  - value: {id: 18446744073709551617, text: \"x\\ny\"}\n"
+
+func TestEverySpellingMeansTheSame(t *testing.T) {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	asJSON := "{\n\t\"name\": \"a\\/b \\ud83d\\udc33\\\\u\",\n\t\"count\": 2,\n\t\"items\": [{\"value\": {\"id\": 18446744073709551617, \"text\": \"x\\ny\"}}]\n}"
+	for name, text := range map[string]string{
+		"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
+		"JSON": asJSON, "JSON with BOM": "\uFEFF" + asJSON, "markers": "---\n" + clean + "---\n",
+	} {
+		var got sample
+		if err := userfile.Decode("f", []byte(text), &got); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if value := string(got.Items[0].Value.RawMessage); got.Name != `a/b 🐳\u` || got.Count != 2 || value != `{"id":18446744073709551617,"text":"x\ny"}` {
+			t.Errorf("%s: got %q, %d, %s", name, got.Name, got.Count, value)
+		}
+	}
+}
+
+func TestErrorsNameFileLineAndCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"name: a\ncuont: 2":           `f.yaml:2: unknown key "cuont"; did you mean "count"?`,
+		"items:\n- {}\n- {valeu: 1}":  `f.yaml:3: unknown key "valeu"; did you mean "value"?`,
+		"count: 2.5":                  "f.yaml:1: count must be a whole number",
+		"timeout: 30":                 "f.yaml:1: timeout must be a duration with a unit, such as 30s",
+		"items: 3":                    "f.yaml:1: items must be a list",
+		"items:\n-\n":                 "f.yaml:2: items has an empty item",
+		"items: [{value: 007}]":       "f.yaml:1: 007 is not a plain number; put it in quotes if it is text",
+		"name: a\nname: b":            `f.yaml:2: mapping key "name" already defined at line 1`,
+		"name: a\n---\nname: b":       "f.yaml:2: a second document starts here; the file must hold one",
+		"# nothing":                   "f.yaml is empty",
+		"items: &a\n- value: *a":      "f.yaml: anchor 'a' value contains itself",
+		"name: a\nitems:\n\t- value:": "f.yaml:3: found character that cannot start any token",
+	} {
+		err := userfile.Decode("f.yaml", []byte(text), new(sample))
+		if fault.Status(err) != 2 || err.Error() != want {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestList(t *testing.T) {
+	root := t.TempDir()
+	for _, name := range []string{"p/src/a.js", "p/src/b.log", "p/src/.git/HEAD", "p/src/deep/c.js", "p/src/skip/d.js", "other/e.js"} {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for link, target := range map[string]string{"p/src/deep/in": "../a.js", "p/src/out": "../../other"} {
+		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, want := range map[string][]string{
+		"src/":     {"src/a.js", "src/deep/c.js", "src/deep/in../a.js", "src/out/e.js"},
+		"../other": {"other/e.js"},
+	} {
+		entries, err := userfile.List(filepath.Join(root, "p"), name, []string{"*.log", "src/skip/"})
+		var got []string
+		for _, e := range entries {
+			got = append(got, e.Name+e.Link)
+		}
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+	if _, err := userfile.List(root, "absent", nil); fault.Status(err) != 2 {
+		t.Errorf("a missing file gave %v", err)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte(clean))
+	f.Add([]byte(`{"name": "\ud83d\udc33", "items": [{"value": [1e400]}]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := userfile.Decode("f", data, new(sample)); err != nil && fault.Status(err) != 2 {
+			t.Errorf("not the user's error: %v", err)
+		}
+	})
+}
