@@ -4,6 +4,7 @@ package x11
 
 import (
 	"context"
+	"time"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -27,23 +28,36 @@ func (b *Backend) Click(ctx context.Context, button backends.Button, count int) 
 }
 
 func (b *Backend) clicks(ctx context.Context, button byte, count int) error {
-	const perWrite = 8
-	for ; count > 0; count -= perWrite {
+	if count <= 0 {
+		return nil
+	}
+	for range count {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		var requests [][]byte
-		for range min(count, perWrite) {
-			requests = append(requests, b.fake(xproto.ButtonPress, button), b.fake(xproto.ButtonRelease, button))
-		}
-		if err := b.send(requests...); err != nil {
+		if err := b.send(b.fake(xproto.ButtonPress, button), b.fake(xproto.ButtonRelease, button)); err != nil {
 			return err
 		}
-		if err := b.awaitManager(ctx, min(count, perWrite)+1); err != nil {
+		if err := b.awaitThaw(ctx, button); err != nil {
 			return err
 		}
 	}
-	return nil
+	return b.awaitManager(ctx, 2)
+}
+
+// awaitThaw waits until clients see the button up. While a window manager keeps the pointer frozen
+// on one press, keys would overtake it, and the server would lose a second press.
+func (b *Backend) awaitThaw(ctx context.Context, button byte) error {
+	if button > wheelDown {
+		return b.awaitManager(ctx, 1) // The pointer's state has no bit for it.
+	}
+	for start := time.Now(); time.Since(start) < managerPatience && ctx.Err() == nil; time.Sleep(100 * time.Microsecond) {
+		pointer, err := xproto.QueryPointer(b.conn, b.root).Reply()
+		if err != nil || pointer.Mask&(xproto.ButtonMask1<<(button-1)) == 0 {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // Hold implements backends.Backend.

@@ -30,18 +30,15 @@ func (b *Backend) captureShared(width, height uint16) []byte {
 			return nil
 		}
 	}
-	// To a server in another IPC namespace, our segment's number means some other memory.
-	witness := []byte(rand.Text())
-	copy(b.shared.pix, witness)
 	_, err := shm.GetImage(b.conn, xproto.Drawable(b.root), 0, 0, width, height, allPlanes, xproto.ImageFormatZPixmap, b.shared.id, 0).Reply()
-	if err != nil || bytes.HasPrefix(b.shared.pix, witness) {
+	if err != nil {
 		return nil
 	}
 	return b.shared.pix
 }
 
 func (b *Backend) share(size int) *segment {
-	if !b.local || shm.Init(b.conn) != nil {
+	if shm.Init(b.conn) != nil {
 		return nil
 	}
 	id, err := shm.NewSegId(b.conn)
@@ -59,11 +56,36 @@ func (b *Backend) share(size int) *segment {
 		return nil
 	}
 	s := &segment{id, pix}
-	if shm.AttachChecked(b.conn, id, uint32(key), false).Check() != nil {
+	if !b.sees(id, uint32(key), pix) || shm.AttachChecked(b.conn, id, uint32(key), false).Check() != nil {
 		_ = s.close()
 		return nil
 	}
 	return s
+}
+
+// sees proves that the server finds our memory under key, before it is allowed to write there. On
+// another machine or in another IPC namespace, the key may name some other program's.
+func (b *Backend) sees(id shm.Seg, key uint32, pix []byte) bool {
+	const depth, width = 32, 4
+	pixmap, err := xproto.NewPixmapId(b.conn)
+	if err != nil {
+		return false
+	}
+	gc, err := xproto.NewGcontextId(b.conn)
+	if err != nil {
+		return false
+	}
+	witness, target := pix[:4*width], xproto.Drawable(pixmap)
+	_, _ = rand.Read(witness) // It never fails.
+	shm.Attach(b.conn, id, key, true)
+	defer shm.Detach(b.conn, id)
+	xproto.CreatePixmap(b.conn, depth, pixmap, xproto.Drawable(b.root), width, 1)
+	defer xproto.FreePixmap(b.conn, pixmap)
+	xproto.CreateGC(b.conn, gc, target, 0, nil)
+	defer xproto.FreeGC(b.conn, gc)
+	shm.PutImage(b.conn, target, gc, width, 1, 0, 0, width, 1, 0, 0, depth, xproto.ImageFormatZPixmap, 0, id, 0)
+	echo, err := xproto.GetImage(b.conn, xproto.ImageFormatZPixmap, target, 0, 0, width, 1, allPlanes).Reply()
+	return err == nil && bytes.Equal(echo.Data, witness)
 }
 
 func (s *segment) close() error {

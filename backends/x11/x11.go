@@ -28,7 +28,6 @@ type Backend struct {
 	conn   *xgb.Conn
 	root   xproto.Window
 	scale  float64
-	local  bool // the server is on this machine
 	atoms  map[string]xproto.Atom
 	events chan xgb.Event // closed with the connection
 	// The extensions' opcodes.
@@ -55,8 +54,7 @@ func Open(display string) (*Backend, error) {
 		return nil, backends.Errorf(backends.NoSession, "no X display answers at DISPLAY=%s: %v", display, err)
 	}
 	b := &Backend{
-		conn: conn, local: strings.HasPrefix(display, ":"),
-		atoms: map[string]xproto.Atom{}, events: make(chan xgb.Event, 256), borrowed: map[xproto.Keycode]bool{},
+		conn: conn, atoms: map[string]xproto.Atom{}, events: make(chan xgb.Event, 256), borrowed: map[xproto.Keycode]bool{},
 	}
 	go b.pump()
 	if err := b.setUp(); err != nil {
