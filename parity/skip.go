@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"orch/drivers"
+	"orch/fixtures"
 	"orch/parity/profile"
 	"orch/parity/suite"
 )
@@ -21,6 +22,8 @@ func (r *run) lackedBySurface(t suite.Task) string {
 	_, canBlind := r.host.Driver.(drivers.Blinder)
 	changesKeyboard := t.Desktop.CapsLock || t.Desktop.Layout != ""
 	switch {
+	case r.desktop.Session == "wine" && t.Fixture == fixtures.Browser:
+		return "the wine surface has no Windows browser"
 	case !r.desktop.Isolated && t.Desktop.Fullscreen:
 		return "it would cover the whole screen of a shared desktop"
 	case !r.desktop.Isolated && changesKeyboard:

@@ -12,6 +12,7 @@ import (
 	"orch/conformance"
 	"orch/conformance/rules"
 	"orch/fault"
+	"orch/fixtures"
 	"orch/parity/profile"
 	"orch/parity/suite"
 	"orch/recording"
@@ -41,7 +42,7 @@ func (a *attempt) step(ctx context.Context, index int) error {
 		err = a.expect(ctx, step.Expect, record)
 	case step.Verb == "release":
 		record.Target = step.Text
-		_, err = bounded(ctx, func(ctx context.Context) (any, error) { return nil, a.fixture.Release(ctx, step.Text) })
+		err = a.release(ctx, step.Text)
 	case step.Verb == "restart":
 		err = a.restart(ctx, record)
 	case step.Optional && len(a.w.Profile.Verbs[step.Verb]) == 0:
@@ -52,6 +53,16 @@ func (a *attempt) step(ctx context.Context, index int) error {
 		return fmt.Errorf("task %s, step %d: %w", a.Task, index+1, err)
 	}
 	return err
+}
+
+func (a *attempt) release(ctx context.Context, phase string) error {
+	_, err := bounded(ctx, func(ctx context.Context) (any, error) { return nil, a.fixture.Release(ctx, phase) })
+	return err
+}
+
+// readsAccessibility reports whether the subject may consult the accessibility tree for a step.
+func readsAccessibility(step suite.Step) bool {
+	return step.Target.Element != "" || step.Strategy == "a11y" || slices.Contains([]string{"observe", "count_windows", "call"}, step.Verb)
 }
 
 func (a *attempt) restart(ctx context.Context, record *recording.Step) (err error) {
@@ -74,6 +85,11 @@ func (a *attempt) act(ctx context.Context, step suite.Step, record *recording.St
 	}
 	if err := a.startSession(ctx); err != nil {
 		return err
+	}
+	if readsAccessibility(action) {
+		if err := a.release(ctx, fixtures.Accessible); err != nil {
+			return fmt.Errorf("wait for the accessibility tree: %w", err)
+		}
 	}
 	if reply, err := a.prelude(ctx, action); err != nil || reply.Kind != recording.ReplyOK {
 		record.Reply = &reply

@@ -34,6 +34,7 @@ func (s *Step) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.MappingNode {
 		return userfile.At(node, "a step is a verb and its arguments, such as screenshot: {}")
 	}
+	s.line = node.Line
 	verbs := Verbs()
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], userfile.Resolve(node.Content[i+1])

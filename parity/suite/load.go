@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"io/fs"
@@ -112,7 +113,7 @@ func (s *Suite) decodeOverlay(goos, path string, data []byte) error {
 		case o.Steps != nil && (len(o.Steps) == 0 || len(o.Steps) > MaxSteps):
 			err = userfile.At(&nodes[i], "task %s needs from 1 to %d steps", o.ID, MaxSteps)
 		default:
-			err = checkLimitations(&nodes[i], o.KnownLimitations)
+			err = cmp.Or(s.Tasks[slices.Index(ids, o.ID)].checkWidgets(o.Steps), checkLimitations(&nodes[i], o.KnownLimitations))
 		}
 		if err != nil {
 			return userfile.Blame(path, err)

@@ -29,6 +29,8 @@ type Step struct {
 	// During is the step that a cancel, stop, terminate or kill breaks into.
 	During      *Step    `json:"during,omitempty"`
 	ExpectError *Refusal `json:"expect_error,omitempty"`
+
+	line int
 }
 
 // Action is the step that the subject is asked to do: the one broken into, or else s.

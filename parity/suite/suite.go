@@ -2,6 +2,8 @@
 package suite
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"slices"
 
@@ -87,7 +89,20 @@ func (t *Task) UnmarshalYAML(node *yaml.Node) error {
 	case t.Fixture == fixtures.Native && len(t.Selectors()) > 0:
 		return userfile.At(node, "task %s: selectors need the browser fixture", t.ID)
 	}
-	return checkLimitations(node, t.KnownLimitations)
+	return cmp.Or(t.checkWidgets(t.Steps), checkLimitations(node, t.KnownLimitations))
+}
+
+// checkWidgets refuses a widget that the task's fixture does not have.
+func (t *Task) checkWidgets(steps []Step) error {
+	known := fixtures.Widgets(t.Fixture)
+	for _, step := range steps {
+		for _, widget := range []string{step.Action().Target.Widget, step.Action().To.Widget} {
+			if widget != "" && !slices.Contains(known, widget) {
+				return fmt.Errorf("line %d: %s", step.line, userfile.Unknown("widget", widget, known))
+			}
+		}
+	}
+	return nil
 }
 
 func checkLimitations(node *yaml.Node, limitations map[string]string) error {

@@ -73,7 +73,7 @@ tasks:
       - click: {widget: upload}
       - expect: {path: chooser, equals: true}
       - key: ctrl+l
-      - type: {value: upload_path}
+      - type: upload.txt  # the chooser starts in its folder
       - click: {widget: chooser_open}
       - expect: {path: uploaded, equals: {name: upload.txt, text: "orch upload\n"}}
       - expect: {path: chooser, equals: false}
