@@ -243,10 +243,8 @@ func TestFullJumpHosts(t *testing.T) {
 	target.Write(t, "known_hosts", known)
 
 	logsIn(t, via("ProxyJump first,second"))
-	for _, jump := range []*sshd.Server{first, second} {
-		if log := jump.Log.String(); !strings.Contains(log, "Accepted publickey") {
-			t.Errorf("a jump host was passed by: %s", log)
-		}
+	if first.Logins.Load() != 1 || second.Logins.Load() != 1 {
+		t.Error("a jump host was passed by")
 	}
 	logsIn(t, via("ProxyCommand ssh -F "+target.Dir+"/custom_config -W %h:%p first"))
 

@@ -2,6 +2,7 @@
 package sshd
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -40,7 +42,15 @@ type Server struct {
 	// KnownHosts lists the Ed25519 key. ClientConfig is an ssh_config that names it and Key, and
 	// keeps ssh away from the real user's files and agent.
 	KnownHosts, ClientConfig string
-	Log                      process.Tail
+	Logins                   atomic.Int64
+}
+
+// loginCounter reads sshd's log, which it writes a line at a time.
+type loginCounter struct{ *Server }
+
+func (c loginCounter) Write(p []byte) (int, error) {
+	c.Logins.Add(int64(bytes.Count(p, []byte("Accepted publickey"))))
+	return len(p), nil
 }
 
 // Start serves until the test ends. Each connection gets an sshd in inetd mode, so no port is raced for.
@@ -93,7 +103,7 @@ func Start(t testing.TB, o Options) *Server {
 			}
 			args := slices.Concat(o.Wrap, []string{program, "-i", "-e", "-f", config})
 			cmd := exec.Command(args[0], args[1:]...)
-			cmd.Stdin, cmd.Stdout, cmd.Stderr = socket, socket, &s.Log
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = socket, socket, loginCounter{s}
 			tree, err := process.Start(cmd)
 			_ = socket.Close()
 			if err != nil {
@@ -129,7 +139,7 @@ func (s *Server) NewKey(t testing.TB, name, kind, passphrase string) string {
 	return path
 }
 
-// HostLine is the line of known_hosts that gives address the server's "ed25519" or "ecdsa" key.
+// HostLine is the line of known_hosts that gives address the key host_KIND in Dir, such as "ed25519" or "ecdsa".
 func (s *Server) HostLine(t testing.TB, address, kind string) string {
 	t.Helper()
 	return knownhosts.Line([]string{address}, PublicKey(t, filepath.Join(s.Dir, "host_"+kind))) + "\n"

@@ -60,7 +60,9 @@ func (s *Server) program(args []string) *exec.Cmd {
 			args[i] = Local(args[i])
 		}
 	case args[0] == "powershell.exe" || args[0] == "powershell":
-		args = slices.DeleteFunc(append([]string{pwsh}, args[1:]...), func(arg string) bool { return arg == "-NoProfile" })
+		// Program may run as another user, who has to be able to write where the scripts have.
+		args = append([]string{"sh", "-c", `umask 0; exec "$0" "$@"`, pwsh}, args[1:]...)
+		args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-NoProfile" })
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Env = s.env
