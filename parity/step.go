@@ -137,7 +137,8 @@ func (a *attempt) act(ctx context.Context, step suite.Step, record *recording.St
 	if err := a.absorb(ctx, action, camera, record); err != nil {
 		return err
 	}
-	if a.Capture == nil && a.broke(func(string) bool { return true }) {
+	// A claim cannot be judged until the attempt is over, and a picture would not show its fault.
+	if a.Capture == nil && a.broke(func(rule string) bool { return rule != rules.ClaimsMatchProbe }) {
 		a.capture(ctx)
 	}
 	return nil
