@@ -3,8 +3,8 @@
 package vms
 
 import (
+	"cmp"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 
+	"orch/atomicfile"
 	"orch/fault"
 )
 
@@ -53,12 +54,25 @@ func (b *Base) Volume() string { return b.Resource(b.Name + ".base") }
 // Store is the folder that holds a folder for each base.
 type Store string
 
+const recordFile = "base.json"
+
 var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]{0,39}$`)
+
+// Vacant returns the user's error unless a new base may have that name.
+func (s Store) Vacant(name string) error {
+	if !validName.MatchString(name) {
+		return fault.User("%q cannot name a base", name).Hint("Use up to 40 letters, digits, dots, dashes and underscores.")
+	}
+	if s.Has(name) {
+		return fault.User("there is already a base named %s", name).Hint("Choose another name, or run: orch vm rm %s", name)
+	}
+	return nil
+}
 
 // Add gives b an ID and records it, unfinished, before anything is made for it.
 func (s Store) Add(b *Base, password string) error {
-	if !validName.MatchString(b.Name) {
-		return fault.User("%q cannot name a base", b.Name).Hint("Use up to 40 letters, digits, dots, dashes and underscores.")
+	if err := s.Vacant(b.Name); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return err
@@ -74,32 +88,19 @@ func (s Store) Add(b *Base, password string) error {
 			return err
 		}
 	}
-	if err := writeRecord(dir, b); err != nil {
+	if err := atomicfile.WriteJSON(filepath.Join(dir, recordFile), b); err != nil {
 		return err
 	}
-	err = os.Rename(dir, s.dir(b.Name))
-	if err != nil && s.Has(b.Name) {
-		return fault.User("there is already a base named %s", b.Name).Hint("Choose another name, or run: orch vm rm %s", b.Name)
+	if err := os.Rename(dir, s.dir(b.Name)); err != nil {
+		return cmp.Or(s.Vacant(b.Name), err)
 	}
-	return err
+	return nil
 }
 
 // Finish records that b's disk is complete.
 func (s Store) Finish(b *Base) error {
 	b.Finished = true
-	return writeRecord(s.dir(b.Name), b)
-}
-
-func writeRecord(dir string, b *Base) error {
-	data, err := json.MarshalIndent(b, "", "  ")
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(dir, "base.json")
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return atomicfile.WriteJSON(filepath.Join(s.dir(b.Name), recordFile), b)
 }
 
 // Has reports whether a base of that name is recorded.
@@ -113,13 +114,9 @@ func (s Store) Get(name string) (*Base, error) {
 	if !s.Has(name) {
 		return nil, fault.User("there is no base named %q", name).Hint("orch vm ls lists the bases; orch vm build makes one.")
 	}
-	path := filepath.Join(s.dir(name), "base.json")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	var b Base
-	if err := json.Unmarshal(data, &b); err != nil {
+	path := filepath.Join(s.dir(name), recordFile)
+	if err := atomicfile.ReadJSON(path, &b); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &b, nil
