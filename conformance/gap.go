@@ -89,13 +89,14 @@ func match(glob, name string) bool {
 	return ok && err == nil
 }
 
-func (g Gap) applies(label, task string) bool {
+// Applies reports whether a task on a surface is within the gap's scope.
+func (g Gap) Applies(label, task string) bool {
 	return MatchLabel(g.Surface, label) && match(g.Task, task)
 }
 
 // Covers reports whether the gap excuses a finding of a task on a surface.
 func (g Gap) Covers(label, task string, f Finding) bool {
-	return g.Rule == f.Rule && (g.Step == nil || *g.Step == f.Step) && g.applies(label, task)
+	return g.Rule == f.Rule && (g.Step == nil || *g.Step == f.Step) && g.Applies(label, task)
 }
 
 // Excuse returns a copy of a task's findings with ExcusedBy set by gaps alone.
@@ -129,7 +130,7 @@ func Stale(gaps []Gap, label string, tasks []TaskVerdicts) []Gap {
 	for _, g := range gaps {
 		var measured, seen bool
 		for _, t := range tasks {
-			if !g.applies(label, t.Task) {
+			if !g.Applies(label, t.Task) {
 				continue
 			}
 			for _, v := range t.Attempts {
@@ -147,7 +148,7 @@ func Stale(gaps []Gap, label string, tasks []TaskVerdicts) []Gap {
 // triedBy reports whether an attempt had the chance to show the gap.
 func (g Gap) triedBy(v Verdict) bool {
 	endedBefore := slices.ContainsFunc(v.Findings, func(f Finding) bool {
-		return strings.HasPrefix(f.Rule, "outcome.") && (g.Step == nil || f.Step < *g.Step)
+		return f.IsOutcome() && (g.Step == nil || f.Step < *g.Step)
 	})
 	tally := v.Checks[g.Rule]
 	return !endedBefore && (tally.Judged > 0 || tally.Unmeasured == 0)

@@ -6,6 +6,7 @@ package conformance
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -49,6 +50,9 @@ type Finding struct {
 
 // Excused reports whether a known gap covers the finding.
 func (f Finding) Excused() bool { return f.ExcusedBy != "" }
+
+// IsOutcome reports whether the finding is a failed step and not a broken rule.
+func (f Finding) IsOutcome() bool { return strings.HasPrefix(f.Rule, "outcome.") }
 
 // Quote renders foreign text for a finding's message, cut to a readable length.
 func Quote(text string) string {
