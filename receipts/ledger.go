@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"orch/conformance"
 	"orch/recording"
@@ -191,11 +193,23 @@ func (l *ledger) receipt() *Receipt {
 	for i, w := range l.rows {
 		r.Tasks[i] = w.summary()
 	}
-	r.StaleGaps = conformance.Stale(r.Subject.KnownGaps, r.Surface.Label, verdicts(r.Tasks))
+	r.StaleGaps = r.staleGaps()
 	r.Rules = map[string]conformance.Tally{}
 	for _, rule := range kinds[r.Kind].Rules {
 		r.Rules[rule.ID] = conformance.Tally{}
 	}
 	maps.Copy(r.Rules, l.checks.Checks)
 	return &r
+}
+
+// staleGaps spares a gap that spans several tasks unless all of them were judged: it may show in one that was not.
+func (r *Receipt) staleGaps() []conformance.Gap {
+	part := len(r.Selection.Globs) > 0 || r.Selection.Shard.Count > 1
+	stale := conformance.Stale(r.Subject.KnownGaps, r.Surface.Label, verdicts(r.Tasks))
+	return slices.DeleteFunc(stale, func(g conformance.Gap) bool {
+		return strings.ContainsAny(g.Task, "*?[") && (part || slices.ContainsFunc(r.Tasks, func(t Task) bool {
+			covered, _ := path.Match(g.Task, t.ID)
+			return covered && t.skip == "" && t.Judged() == 0
+		}))
+	})
 }

@@ -76,6 +76,7 @@ func Terminal(w io.Writer, v *receipts.Review) error {
 	}
 	s.agreement(v)
 	for _, r := range v.Receipts {
+		fmt.Fprintln(s)
 		s.summary(r)
 	}
 	if text := weakestBearing(v.Receipts...); text != "" {
@@ -188,13 +189,20 @@ func (s screen) agreement(v *receipts.Review) {
 	}
 }
 
+// Summary prints a receipt's score and folder.
+func Summary(w io.Writer, r *receipts.Receipt) error {
+	s := newScreen(w)
+	s.summary(r)
+	return s.Flush()
+}
+
 func (s screen) summary(r *receipts.Receipt) {
 	t := good
 	if len(r.Problems()) > 0 {
 		t = bad
 	}
 	wall := (time.Duration(r.WallMS) * time.Millisecond).Round(100 * time.Millisecond)
-	fmt.Fprintf(s, "\n%s: %s in %v\n", s.paint(bold, r.Title()), s.paint(t, score(r)), wall)
+	fmt.Fprintf(s, "%s: %s in %v\n", s.paint(bold, r.Title()), s.paint(t, score(r)), wall)
 	for _, notice := range notices(r) {
 		s.line(known, "  %s", notice)
 	}

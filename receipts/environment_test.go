@@ -1,0 +1,55 @@
+package receipts
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"orch/recording"
+)
+
+func TestDetectCI(t *testing.T) {
+	for _, c := range []struct {
+		env  map[string]string
+		want *recording.CI
+	}{
+		{nil, nil},
+		{map[string]string{"CI": "false"}, nil},
+		{map[string]string{"CI": "true"}, &recording.CI{Service: "generic"}},
+		{map[string]string{"CI": "true", "GITHUB_ACTIONS": "true"}, &recording.CI{Service: "github-actions"}},
+		{
+			map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_SERVER_URL": "https://example.com", "GITHUB_REPOSITORY": "a/b", "GITHUB_RUN_ID": "7", "GITHUB_SHA": "abc"},
+			&recording.CI{Service: "github-actions", Run: "7", URL: "https://example.com/a/b/actions/runs/7", Commit: "abc"},
+		},
+		{
+			map[string]string{"GITLAB_CI": "true", "CI_JOB_ID": "9", "CI_JOB_URL": "https://me:token@example.com/-/jobs/9"},
+			&recording.CI{Service: "gitlab", Run: "9", URL: "https://example.com/-/jobs/9"},
+		},
+	} {
+		if diff := cmp.Diff(c.want, DetectCI(func(name string) string { return c.env[name] })); diff != "" {
+			t.Errorf("%v: %s", c.env, diff)
+		}
+	}
+}
+
+func TestScrub(t *testing.T) {
+	unix, windows := newScrubber("/home/test/", "test"), newScrubber(`C:\Users\test`, "test")
+	for _, c := range []struct {
+		scrub      func(string) string
+		text, want string
+	}{
+		{unix, "/home/test", "~"},
+		{unix, "--suite=/home/test/a.yaml", "--suite=~/a.yaml"},
+		{unix, "cannot enter /home/test. Retry", "cannot enter ~. Retry"},
+		{unix, "/home/tester/a", "/home/tester/a"},
+		{unix, "/media/test/disk", "/media/USER/disk"},
+		{unix, "the test failed as test@lab", "the test failed as USER@lab"},
+		{unix, "ssh://other@lab:22", "ssh://USER@lab:22"},
+		{windows, `open C:\Users\test\a.yaml`, `open ~\a.yaml`},
+		{newScrubber("/", ""), "/a/b", "/a/b"},
+	} {
+		if got := c.scrub(c.text); got != c.want {
+			t.Errorf("%q became %q, want %q", c.text, got, c.want)
+		}
+	}
+}
