@@ -18,7 +18,8 @@ type Kind struct {
 	BoundBySurface bool
 }
 
-const kindMCP = "mcp"
+// KindMCP is the kind of a run of a computer-use MCP server.
+const KindMCP = "mcp"
 
 var kinds = map[string]Kind{}
 

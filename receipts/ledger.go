@@ -91,7 +91,7 @@ func (l *ledger) begin(h Header) error {
 }
 
 func headOf(h Header) (*Receipt, error) {
-	s, name := h.Start, cmp.Or(h.Kind, kindMCP)
+	s, name := h.Start, cmp.Or(h.Kind, KindMCP)
 	kind, ok := kinds[name]
 	if !ok {
 		return nil, fmt.Errorf("this orch cannot judge recordings of kind %q", name)

@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	kinds[kindMCP] = Kind{Rules: rules.All, Claims: desktopClaims, Read: func(raw []byte) (*Reading, error) {
+	kinds[KindMCP] = Kind{Rules: rules.All, Claims: desktopClaims, Read: func(raw []byte) (*Reading, error) {
 		var a recording.Attempt
 		if err := json.Unmarshal(raw, &a); err != nil {
 			return nil, err

@@ -182,7 +182,7 @@ func (w *Writer) close(cause error, wallMS int64) (*Receipt, error) {
 
 func (w *Writer) makeFolder() error {
 	head := w.ledger.head
-	name := w.created.UTC().Format("20060102-150405") + "-" + head.Surface.Label + "-" + head.Subject.Name
+	name := w.created.UTC().Format("20060102-150405.000") + "-" + head.Surface.Label + "-" + head.Subject.Name
 	if w.shard.Count > 0 {
 		name += fmt.Sprintf("-%dof%d", w.shard.Index, w.shard.Count)
 	}

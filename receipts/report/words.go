@@ -205,7 +205,7 @@ func repeatCommand(r *receipts.Receipt, t *receipts.Task) string {
 	if len(args) == 0 {
 		return ""
 	}
-	if slices.Contains(args, "parity") {
+	if r.Kind == receipts.KindMCP {
 		repeats := r.Selection.Repeats
 		if t.Status == receipts.StatusFailed {
 			repeats = 1
