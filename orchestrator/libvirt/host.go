@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -56,8 +57,12 @@ func parseURI(uri string) (*host, error) {
 		if user := u.User.Username(); user != "" {
 			h.remote.Host = user + "@" + u.Host
 		}
-		query.Del("keyfile")
-		query.Del("known_hosts")
+		for _, key := range []string{"keyfile", "known_hosts"} {
+			if query.Has(key) && !filepath.IsAbs(query.Get(key)) {
+				return nil, fmt.Errorf("%s in a libvirt URI must be an absolute path", key)
+			}
+			query.Del(key)
+		}
 	}
 	for key := range query {
 		return nil, fmt.Errorf("%q is not a parameter here; there is socket, and with qemu+ssh keyfile and known_hosts", key)
