@@ -48,7 +48,7 @@ type watcher struct {
 
 var atomNames = []string{
 	"WM_PROTOCOLS", "WM_STATE", "_NET_WM_PING", "_NET_WM_NAME", "_NET_WM_PID", "_NET_ACTIVE_WINDOW",
-	"_NET_CLIENT_LIST_STACKING", "_NET_MOVERESIZE_WINDOW", "_NET_SUPPORTING_WM_CHECK", cleanKeymapProperty,
+	"_NET_CLIENT_LIST", "_NET_MOVERESIZE_WINDOW", "_NET_SUPPORTING_WM_CHECK", cleanKeymapProperty,
 }
 
 // Connect reaches the display that env, added to this process's environment, names.

@@ -17,10 +17,10 @@ import (
 // fromPager marks an EWMH request as the user's own, which focus-stealing prevention lets pass.
 const fromPager = 2
 
-// Windows lists the managed windows that are on screen, from the bottom up.
+// Windows lists the managed windows that are on screen.
 func (c *Conn) Windows(ctx context.Context) ([]drivers.Window, error) {
 	return get(ctx, func() ([]drivers.Window, error) {
-		clients, err := c.numbers(c.root, "_NET_CLIENT_LIST_STACKING")
+		clients, err := c.numbers(c.root, "_NET_CLIENT_LIST")
 		if err != nil {
 			return nil, err
 		}
