@@ -49,7 +49,7 @@ type table struct {
 // and carry a note that says so.
 func Run(ctx context.Context, pool machine.Pool, attempts []recording.AttemptID, play Play, emit Emit, progress func(string)) error {
 	began := time.Now()
-	t := &table{pool: pool, play: play, progress: progress, journal: journal{emit: emit, blobs: map[string]bool{}}}
+	t := &table{pool: pool, play: play, progress: progress, journal: journal{emit: emit}}
 	t.changed = sync.NewCond(&t.mu)
 	if t.deal(hand{attempts: attempts}); len(t.hands) == 0 {
 		t.hands = []hand{{attempts: []recording.AttemptID{}}} // an empty shard still has a journal

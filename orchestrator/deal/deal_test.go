@@ -57,10 +57,7 @@ func (m *member) Lost(context.Context) string { return m.lost }
 // play fails the task "bad". A machine that is going blames the subject for it, as a runner might.
 func play(_ context.Context, on machine.Member, only []recording.AttemptID, emit deal.Emit) error {
 	m := on.(*member)
-	if err := errors.Join(
-		emit(recording.Record{Start: &recording.Start{}}),
-		emit(recording.Record{Blob: &recording.Blob{Name: "a.png"}}),
-	); err != nil {
+	if err := emit(recording.Record{Start: &recording.Start{}}); err != nil {
 		return err
 	}
 	for _, id := range only {
@@ -79,37 +76,41 @@ func play(_ context.Context, on machine.Member, only []recording.AttemptID, emit
 	return emit(recording.Record{End: &recording.End{}})
 }
 
-func run(ctx context.Context, p *pool, repeats int, play deal.Play) (journal []recording.Record, end recording.End) {
+func run(ctx context.Context, p *pool, repeats int, play deal.Play) (made []*recording.Attempt, end *recording.End) {
 	attempts := recording.Shard{}.Attempts([]string{"good", "bad"}, repeats)
 	_ = deal.Run(ctx, p, attempts, play, func(r recording.Record) error {
-		journal = append(journal, r)
+		if r.Attempt != nil {
+			made = append(made, r.Attempt)
+		} else if r.End != nil {
+			end = r.End
+		}
 		return nil
 	}, func(string) {})
-	return journal, *journal[len(journal)-1].End
+	return made, end
 }
 
 func TestEveryAttemptOnceWhateverIsLost(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		repeats := rapid.IntRange(0, 20).Draw(t, "repeats")
 		p := &pool{size: rapid.IntRange(1, 8).Draw(t, "size"), lives: rapid.SliceOfN(rapid.IntRange(0, 6), 0, 4).Draw(t, "lives")}
-		journal, end := run(t.Context(), p, repeats, play)
-		if end.Status != 0 || journal[0].Start == nil || journal[1].Blob == nil || len(journal) != 3+2*repeats {
-			t.Fatalf("%d records, ending with %+v; want a start, a blob, %d attempts and a clean end", len(journal), end, 2*repeats)
+		made, end := run(t.Context(), p, repeats, play)
+		if end.Status != 0 || len(made) != 2*repeats {
+			t.Fatalf("%d attempts, ending with %+v; want %d and a clean end", len(made), end, 2*repeats)
 		}
 		seen := map[recording.AttemptID]bool{}
-		for _, r := range journal[2 : len(journal)-1] {
-			want := map[string]recording.Outcome{"good": recording.Passed, "bad": recording.Wrong}[r.Attempt.Task]
-			if seen[r.Attempt.AttemptID] || r.Attempt.Outcome != want {
-				t.Fatalf("%+v is doubled, or not %s", r.Attempt, want)
+		for _, a := range made {
+			want := map[string]recording.Outcome{"good": recording.Passed, "bad": recording.Wrong}[a.Task]
+			if seen[a.AttemptID] || a.Outcome != want {
+				t.Fatalf("%+v is doubled, or not %s", a, want)
 			}
-			seen[r.Attempt.AttemptID] = true
+			seen[a.AttemptID] = true
 		}
 	})
 }
 
 func TestOnlyAttemptsDealtAgainSaySo(t *testing.T) {
-	journal, _ := run(t.Context(), &pool{size: 1, lives: []int{1}}, 1, play)
-	if first, second := journal[2].Attempt.Note, journal[3].Attempt.Note; first != "" || second != "dealt again because machine 0.1 was lost (evicted)" {
+	made, _ := run(t.Context(), &pool{size: 1, lives: []int{1}}, 1, play)
+	if first, second := made[0].Note, made[1].Note; first != "" || second != "dealt again because machine 0.1 was lost (evicted)" {
 		t.Errorf("the notes are %q and %q", first, second)
 	}
 }

@@ -9,38 +9,29 @@ import (
 	"orch/recording"
 )
 
-// journal makes one journal of several, by leaving out what each of them repeats.
+// journal makes one journal of several. It keeps one Start for each machine.
 type journal struct {
-	mu          sync.Mutex
-	emit        Emit
-	start       *recording.Start
-	first       string // the machine that start is from
-	calibration *recording.Calibration
-	blobs       map[string]bool
+	mu       sync.Mutex
+	emit     Emit
+	start    *recording.Start // that of machines[0]
+	machines []string
 }
 
 func (j *journal) add(r recording.Record, from string) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	switch {
-	case r.Start != nil && j.start != nil:
-		if describe(r.Start) != describe(j.start) || !slices.Equal(r.Start.Tasks, j.start.Tasks) {
-			return fault.Machine("one receipt cannot speak for both %s (%s) and %s (%s)", j.first, describe(j.start), from, describe(r.Start)).
+	if r.Start != nil {
+		if j.start == nil {
+			j.start = r.Start
+		}
+		if describe(r.Start) != describe(j.start) {
+			return fault.Machine("one receipt cannot speak for both %s (%s) and %s (%s)", j.machines[0], describe(j.start), from, describe(r.Start)).
 				Hint("Name the image by its digest, and keep to one architecture with node_selector.")
 		}
-		return nil
-	case r.Start != nil:
-		j.start, j.first = r.Start, from
-	case r.Calibration != nil:
-		if j.calibration != nil && (r.Calibration.OK || !j.calibration.OK) {
+		if slices.Contains(j.machines, from) {
 			return nil
 		}
-		j.calibration = r.Calibration
-	case r.Blob != nil:
-		if j.blobs[r.Blob.Name] {
-			return nil
-		}
-		j.blobs[r.Blob.Name] = true
+		j.machines = append(j.machines, from)
 	}
 	return j.emit(r)
 }
@@ -52,5 +43,5 @@ func (j *journal) started() bool {
 }
 
 func describe(s *recording.Start) string {
-	return fmt.Sprintf("%s on %s, image %s", s.Label(), s.Desktop.Arch, s.Provenance.Image)
+	return fmt.Sprintf("%s, image %s", s.Desktop.Arch, s.Provenance.Image)
 }

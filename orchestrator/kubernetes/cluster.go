@@ -117,7 +117,7 @@ func (c *cluster) explain(doing string, err error) error {
 	case errors.Is(err, context.Canceled):
 		return err
 	case apierrors.IsForbidden(err):
-		return fault.User("%s: %w", doing, err).Hint("docs/kubernetes.md has the Role that orch needs in the namespace %s.", c.namespace)
+		return fault.User("%s: %w", doing, err).Hint("docs/kubernetes-role.yaml is the Role that orch needs in the namespace %s.", c.namespace)
 	case apierrors.IsUnauthorized(err):
 		return fault.User("%s: %s refused the credentials", doing, c.config.Host).Hint("Log in to the cluster again.")
 	case apierrors.IsInvalid(err), apierrors.IsNotFound(err):
