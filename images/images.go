@@ -46,6 +46,7 @@ func Named(name string) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("image %s: %w", name, err)
 	}
+	image.Trusting = bytes.Contains(image.files["Dockerfile"], []byte(Authorities))
 	first, _, _ := strings.Cut(string(image.files["Dockerfile"]), "\n")
 	if parent, ok := strings.CutPrefix(first, "# parent:"); ok {
 		image.Parent, err = Named(strings.TrimSpace(parent))

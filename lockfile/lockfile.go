@@ -37,6 +37,16 @@ func Held(path string) bool {
 	return err == nil && !taken
 }
 
+// Await returns once Held is false.
+func Await(ctx context.Context, path string) error {
+	for Held(path) {
+		if err := pause(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Release lets go of the lock.
 func (l *Lock) Release() { _ = l.file.Close() }
 
@@ -79,10 +89,17 @@ func wait(ctx context.Context, path string, take func(*flock.Flock) (bool, error
 		if first && waiting != nil {
 			waiting()
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(retry):
+		if err := pause(ctx); err != nil {
+			return nil, err
 		}
+	}
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(retry):
+		return nil
 	}
 }

@@ -22,4 +22,6 @@ type Kind struct {
 	Disposable bool
 	// Surfaces are those that need no orch.yaml: their keys, less "provider", by name.
 	Surfaces map[string]map[string]any
+	// Resolve, if set, is asked about a name that nothing else knows. It returns the keys, or nil.
+	Resolve func(home, name string) map[string]any
 }

@@ -3,8 +3,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -12,19 +14,82 @@ import (
 	"orch/fault"
 )
 
+// version is set by the linker.
+var version string
+
 // verbs holds the subcommands. Each verb's file adds its own in init.
 var verbs []func() *cobra.Command
 
+// exitStatus is another program's exit status, which orch passes on without a word.
+type exitStatus int
+
+func (exitStatus) Error() string { return "the program failed" }
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	root := &cobra.Command{Use: "orch", SilenceErrors: true, SilenceUsage: true}
+	context.AfterFunc(ctx, stop) // a second signal ends orch at once
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		version = info.Main.Version
+	}
+	err := execute(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil && ctx.Err() != nil && !errors.Is(err, context.Canceled) {
+		fault.Print(stderr, "orch", err)
+		err = context.Canceled
+	}
+	if errors.Is(err, context.Canceled) {
+		fault.Print(stderr, "orch", fault.User("interrupted").Hint("%s", fault.Remedy(err)))
+	} else if err != nil {
+		fault.Print(stderr, "orch", err)
+	}
+	stderr.clear()
+	os.Exit(fault.Status(err))
+}
+
+func execute(ctx context.Context) error {
+	root := &cobra.Command{
+		Use:   "orch",
+		Short: "Test computer-use MCP servers on real desktops",
+		Long: `orch provisions a desktop, drives a computer-use MCP server through scripted tasks, judges it by
+evidence that never passes through the server, and brings back a receipt.
+
+Exit status: 0 as expected, 1 the subject failed, 2 bad usage or a bad file, 3 the machine or the
+harness failed, 130 interrupted.`,
+		Example:       "  orch up xvfb && orch parity\n  orch parity xvfb sway --subject my-server.yaml",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&configFile, "config", "", "the `file` that names surfaces (default orch.yaml)")
 	for _, verb := range verbs {
 		root.AddCommand(verb())
 	}
-	err := root.ExecuteContext(ctx)
-	stop()
-	if err != nil {
-		fault.Print(os.Stderr, "orch", err)
+	root.InitDefaultCompletionCmd()
+	began := false
+	for _, cmd := range root.Commands() {
+		noteStart(cmd, &began)
 	}
-	os.Exit(fault.Status(err))
+	cmd, err := root.ExecuteContextC(ctx)
+	if _, blamed := errors.AsType[*fault.Error](err); err != nil && !began && !blamed {
+		return fault.User("%w", err).Hint("See: %s --help", cmd.CommandPath())
+	}
+	return err
+}
+
+// noteStart has every command set began, which tells its errors from those of the command line.
+func noteStart(cmd *cobra.Command, began *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*began = true
+			return run(cmd, args)
+		}
+	} else if !cmd.Runnable() {
+		// Otherwise a mistyped subcommand would print the help and succeed.
+		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+	for _, sub := range cmd.Commands() {
+		noteStart(sub, began)
+	}
 }

@@ -92,13 +92,13 @@ func (e *Engine) build(ctx context.Context, image *images.Image, base string, pr
 	err = readMessages(result.Body, func(text string) {
 		_, _ = io.WriteString(&log, text)
 		if line, _, _ := strings.Cut(text, "\n"); newsworthy(line) {
-			progress(image.Name + ": " + line)
+			progress(fmt.Sprintf("%s: %.100s", image.Name, strings.Join(strings.Fields(line), " ")))
 		}
 	})
 	if _, failed := errors.AsType[*jsonstream.Error](err); !failed {
 		return cmp.Or(ctx.Err(), err)
 	}
-	if image.Trusting {
+	if strings.HasSuffix(image.Name, "-subject") {
 		return fault.User("build the subject's image: %w\n%s", err, log.Lines(15)).Hint("Check image.packages and image.run in the profile.")
 	}
 	return fault.Machine("build %s: %w\n%s", image.Tag(), err, log.Lines(15)).

@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"time"
 
+	"golang.org/x/term"
+
 	"orch/atomicfile"
 	"orch/orchestrator/machine"
 )
@@ -60,6 +62,10 @@ func (h host) Put(_ context.Context, path string, mode fs.FileMode, content *io.
 
 func (h host) Run(ctx context.Context, c machine.Command) (int, error) {
 	cmd := command(ctx, c)
+	if keyboard, ok := c.Stdin.(*os.File); ok && term.IsTerminal(int(keyboard.Fd())) {
+		cmd.Stdin = keyboard
+		return wait(ctx, cmd)
+	}
 	cmd.SysProcAttr = apart() // Ctrl-C is for orch, which then ends the run in good order
 	if c.Stdin == nil {
 		return wait(ctx, cmd)

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"image"
+	"image/png"
+	"os"
+	"os/exec"
+
+	"orch/drivers"
+	"orch/fault"
+	"orch/runner"
+)
+
+// joined adds a verb that looks at the desktop through a driver.
+func joined(name string, verb func(context.Context, drivers.Driver) error) {
+	verbs[name] = func(ctx context.Context, _ []string) error {
+		driver, err := runner.Join(ctx)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = driver.Close() }()
+		return verb(ctx, driver)
+	}
+}
+
+func init() {
+	joined("describe", func(ctx context.Context, driver drivers.Driver) error {
+		if err := driver.Check(ctx); err != nil {
+			return err
+		}
+		return json.NewEncoder(os.Stdout).Encode(driver.Describe())
+	})
+	joined("screenshot", func(ctx context.Context, driver drivers.Driver) error {
+		d := driver.Describe()
+		picture, err := driver.Capture(ctx, image.Rect(0, 0, d.Width, d.Height))
+		if err != nil {
+			return err
+		}
+		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(os.Stdout, picture)
+	})
+	verbs["shell"] = func(_ context.Context, args []string) error {
+		err := runner.Become(args)
+		if _, missing := errors.AsType[*exec.Error](err); missing {
+			return fault.User("%w", err)
+		}
+		return err
+	}
+}

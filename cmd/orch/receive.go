@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"orch/receipts"
+	"orch/receipts/report"
+	"orch/recording"
+)
+
+// receive writes the records that follow yields into a receipt, and shows progress. The error is
+// one that the receipt does not carry.
+func receive(surface string, writer *receipts.Writer, follow func(emit func(recording.Record) error) error) (*receipts.Receipt, error) {
+	cause := follow(func(record recording.Record) error {
+		result, err := writer.Add(record)
+		done, planned := writer.Progress()
+		switch {
+		case err != nil:
+			return err
+		case record.Start != nil:
+			stderr.show(surface, fmt.Sprintf("[%d/%d]", done, planned))
+		case record.Hold != nil:
+			stderr.say(surface, fmt.Sprintf("%s is held on screen; look with orch view, screenshot or shell, and press Ctrl-C to end", record.Hold.Task))
+		case result != nil:
+			line := fmt.Sprintf("[%d/%d] %s", done, planned, result)
+			if live := stderr.show(surface, fmt.Sprintf("[%d/%d] %s", done, planned, result.Task)); !live || result.Standing != receipts.Passed {
+				stderr.say(surface, line)
+			}
+		}
+		return nil
+	})
+	receipt, err := writer.Close(cause)
+	if receipt == nil {
+		err = errors.Join(cause, err)
+	}
+	return receipt, err
+}
+
+// conclude prints the results of a command's runs and returns the error for its exit status.
+func conclude(all []*receipts.Receipt, errs []error) error {
+	stderr.clear()
+	if slices.ContainsFunc(all, func(r *receipts.Receipt) bool { return r != nil }) {
+		errs = append(errs, report.Conclude(os.Stdout, all))
+	}
+	return gravest(errs)
+}

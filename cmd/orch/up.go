@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"orch/fault"
+	"orch/orchestrator"
+	"orch/parity/profile"
+)
+
+func init() { verbs = append(verbs, upCommand) }
+
+func upCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "up SURFACE...",
+		Short:             "Bring surfaces up and keep them",
+		Long:              "Bring surfaces up and keep them until orch down. It returns when each desktop takes input, and may be repeated.",
+		Example:           "  orch up xvfb sway\n  orch up xvfb --size 1280x800 --scale 2",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeSurfaces,
+	}
+	screen := screenFlags(cmd)
+	subject := cmd.Flags().String("subject", "", "also put this `profile`'s image, files and setup in place")
+	_ = cmd.RegisterFlagCompletionFunc("subject", completeSubjects)
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		o, err := newOrchestrator()
+		if err != nil {
+			return err
+		}
+		options := orchestrator.Options{Keep: true}
+		if options.Screen, err = screen(); err != nil {
+			return err
+		}
+		if *subject != "" {
+			if options.Profile, err = profile.Load(*subject); err != nil {
+				return err
+			}
+		}
+		if err := o.Known(names...); err != nil {
+			return err
+		}
+		return gravest(each(distinct(names), func(_ int, name string) error { return up(cmd.Context(), o, name, options) }))
+	}
+	return cmd
+}
+
+func up(ctx context.Context, o *orchestrator.Orchestrator, name string, options orchestrator.Options) error {
+	link, err := o.Open(ctx, name, options)
+	if err != nil {
+		return err
+	}
+	d, err := link.Describe(ctx)
+	if err != nil {
+		_ = link.Abandon() // if that fails, orch ls still shows it
+		return err
+	}
+	defer closeSurface(link)
+	width, height := math.Round(float64(d.Width)/d.Scale), math.Round(float64(d.Height)/d.Scale)
+	fmt.Printf("%s is up: %s, %.0fx%.0f at scale %v\n", fault.Plain(name), fault.Plain(d.OS+"-"+d.Session+"-"+link.Provider()), width, height, d.Scale)
+	return nil
+}

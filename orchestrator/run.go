@@ -1,0 +1,172 @@
+package orchestrator
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/user"
+	"time"
+
+	"orch/fault"
+	"orch/orchestrator/machine"
+	"orch/parity"
+	"orch/recording"
+	"orch/runner/protocol"
+)
+
+// Job is one run.
+type Job struct {
+	// Plan gets its surface, provider and image from the link. Without a Profile it gets the link's subject too.
+	Plan parity.Plan
+	// Out is where the receipt goes, should orch collect have to fetch the run.
+	Out string
+}
+
+// Run runs a plan and calls emit with each record, the End included. The error is the run's own
+// fault, never a verdict. When ctx ends the run is stopped, and followed to its end.
+func (l *Link) Run(ctx context.Context, job Job, emit func(recording.Record) error) error {
+	if job.Plan.Profile == nil {
+		job.Plan.Profile, job.Plan.Subject = l.subject, l.identify(ctx)
+	}
+	origin := &job.Plan.Provenance
+	origin.Surface, origin.Provider, origin.Image = l.surface.Name, l.Provider(), l.Info().Image
+	return l.wrap(l.runHere(ctx, job, emit))
+}
+
+// runHere is Run for a finished plan, on the link's own machine.
+func (l *Link) runHere(ctx context.Context, job Job, emit func(recording.Record) error) error {
+	id := time.Now().UTC().Format("20060102T150405-") + rand.Text()[:8]
+	request, err := json.Marshal(protocol.Run{ID: id, Holder: l.holder(), Tethered: l.Info().Tethered, Files: l.files, Plan: job.Plan})
+	if err != nil {
+		return err
+	}
+	f := &follower{link: l, id: id, emit: emit}
+	if l.Info().Tethered {
+		return f.tethered(ctx, request)
+	}
+	p, err := l.o.note(l.surface.ID, Pending{ID: id, Out: job.Out, Shard: job.Plan.Selection.Shard})
+	if err != nil {
+		return err
+	}
+	defer p.lock.Release()
+	// The answer is waited for even when ctx ends: a run that may have started has to be stopped.
+	starting, cancel := linger(ctx, l.o.Patience)
+	defer cancel()
+	reached := false
+	err = l.persist(starting, func() (bool, error) {
+		err := call(starting, l.seated(), machine.Command{Args: l.args("run"), Stdin: bytes.NewReader(request)})
+		// A provider that knows a remedy has not lost its link: it found nobody logged in, say.
+		if link, ok := errors.AsType[lost](err); ok && fault.Remedy(err) != "" && !reached {
+			return false, link.error
+		}
+		reached = true
+		return false, err
+	})
+	if err == nil {
+		err = f.detached(ctx)
+	}
+	return l.settle(p, err)
+}
+
+func (l *Link) holder() string {
+	host, _ := os.Hostname()
+	who := "someone"
+	if u, err := user.Current(); err == nil {
+		who = u.Username
+	}
+	return fmt.Sprintf("a run of %s@%s (orch's pid %d)", who, host, os.Getpid())
+}
+
+// linger is a context that ends a while after ctx does.
+func linger(ctx context.Context, while time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(while, cancel) })
+	return later, func() {
+		unwatch()
+		cancel()
+	}
+}
+
+// persist calls try until its link holds, and connects again in between. It gives up when the link
+// has made no headway, which try reports, for ten times the patience.
+func (l *Link) persist(ctx context.Context, try func() (headway bool, err error)) error {
+	const first, longest = 50 * time.Millisecond, 5 * time.Second
+	// Pauses are summed instead of reading a clock, so that a laptop's sleep does not count.
+	var waited, pause time.Duration
+	for {
+		headway, err := try()
+		if _, dropped := errors.AsType[lost](err); !dropped || ctx.Err() != nil {
+			return err
+		}
+		if headway {
+			waited, pause = 0, 0
+		}
+		if waited == 0 {
+			l.progress("the link dropped, connecting again: " + err.Error())
+		}
+		for connected := false; !connected; {
+			pause = min(max(2*pause, first), longest)
+			if waited += pause; waited > 10*l.o.Patience {
+				return err
+			}
+			select {
+			case <-ctx.Done():
+				return lost{ctx.Err()}
+			case <-time.After(pause):
+			}
+			began := time.Now()
+			m, failed := l.provider.Connect(ctx)
+			waited += min(time.Since(began), l.o.Patience)
+			switch {
+			case failed == nil:
+				_ = l.machine.Close()
+				l.machine, connected = m, true
+			case errors.Is(failed, machine.ErrNotUp):
+				return fault.Machine("the machine is gone: %w", errors.Unwrap(err))
+			case errors.Is(failed, machine.ErrDenied) || fault.Status(failed) == int(fault.OfUser):
+				return lost{fault.Machine("connect again: %w", failed)}
+			default:
+				err = lost{failed}
+			}
+		}
+	}
+}
+
+// tethered starts the run and follows it in one command, whose input is the tether.
+func (f *follower) tethered(ctx context.Context, request []byte) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	f.stop = stop
+	tether, hold := io.Pipe()
+	context.AfterFunc(ctx, func() { _ = hold.Close() })
+	ending, cancel := linger(ctx, endLimit)
+	defer cancel()
+	cmd := machine.Command{Args: f.link.args("run"), Stdin: io.MultiReader(bytes.NewReader(request), tether), Duplex: true}
+	return f.outcome(ctx, f.listen(ending, f.link.seated(), cmd))
+}
+
+// detached follows a run that goes on without its link.
+func (f *follower) detached(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	f.stop = stop
+	ending, cancel := linger(ctx, endLimit)
+	defer cancel()
+	l := f.link
+	err := l.persist(ending, func() (bool, error) {
+		m, stopping := l.machine, machine.Command{Args: l.args("stop", f.id)}
+		defer context.AfterFunc(ctx, func() { _, _ = m.Run(ending, stopping) })() // after a failure, following fails too
+		f.heard.Store(false)
+		err := f.listen(ending, m.Run, machine.Command{Args: l.args("follow", f.id, fmt.Sprint(f.offset))})
+		if f.end != nil {
+			return true, nil
+		}
+		return f.heard.Load(), err
+	})
+	return f.outcome(ctx, err)
+}

@@ -1,0 +1,170 @@
+package orchestrator
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"orch/fault"
+	"orch/orchestrator/machine"
+	"orch/parity/profile"
+	"orch/recording"
+	"orch/runner/protocol"
+	"orch/userfile"
+)
+
+// Subject is the link's profile as it applies to the surface's machine.
+func (l *Link) Subject() *profile.Profile { return l.subject }
+
+// pushSubject sends the profile's files that the machine lacks, and runs its setup if that is due.
+func (l *Link) pushSubject(ctx context.Context) (err error) {
+	if l.subject, err = l.options.Profile.For(l.Info().OS); err != nil {
+		return err
+	}
+	entries, err := l.subject.Entries()
+	if err != nil {
+		return err
+	}
+	manifest, err := manifestOf(entries)
+	if err != nil {
+		return err
+	}
+	if l.surface.Layer.Empty() {
+		manifest.Setup = l.subject.Setup
+	}
+	if len(manifest.Files) == 0 && len(manifest.Setup) == 0 {
+		return nil
+	}
+	l.files, l.contents = manifest.Digest(), protocol.Manifest{Files: manifest.Files}.Digest()
+	request, err := json.Marshal(manifest)
+	if err != nil {
+		return err
+	}
+	var reply bytes.Buffer
+	if err := call(ctx, l.machine.Run, machine.Command{Args: l.args("sync"), Stdin: bytes.NewReader(request), Stdout: &reply}); err != nil {
+		return err
+	}
+	var lacking protocol.Lacking
+	if err := json.Unmarshal(reply.Bytes(), &lacking); err != nil {
+		return fmt.Errorf("read the runner's list of files: %w", err)
+	}
+	if len(lacking.Files) > 0 {
+		l.progress(fmt.Sprintf("pushing %d of the subject's %d files", len(lacking.Files), len(entries)))
+		if err := l.send(ctx, entries, lacking.Files); err != nil {
+			return err
+		}
+	}
+	if !lacking.Setup {
+		return nil
+	}
+	l.progress("running the subject's setup")
+	return call(ctx, l.machine.Run, machine.Command{Args: l.args("setup")})
+}
+
+func manifestOf(entries []userfile.Entry) (protocol.Manifest, error) {
+	files := make([]protocol.File, len(entries))
+	var hashing errgroup.Group
+	hashing.SetLimit(runtime.GOMAXPROCS(0))
+	for i, entry := range entries {
+		if files[i] = (protocol.File{Name: entry.Name, Link: entry.Link}); entry.Link != "" {
+			continue
+		}
+		// The runner must be able to read it back, and Windows has no bit that marks a program.
+		if files[i].Mode = entry.Info.Mode().Perm() | 0o400; runtime.GOOS == "windows" {
+			files[i].Mode = 0o755
+		}
+		hashing.Go(func() (err error) {
+			files[i].Digest, err = protocol.DigestFile(entry.Source)
+			return err
+		})
+	}
+	if err := hashing.Wait(); err != nil {
+		return protocol.Manifest{}, fault.User("the profile's files: %w", err).Hint("Make it readable, or exclude it.")
+	}
+	return protocol.Manifest{Files: files}, nil
+}
+
+func (l *Link) send(ctx context.Context, entries []userfile.Entry, names []string) error {
+	wanted := make(map[string]bool, len(names))
+	for _, name := range names {
+		wanted[name] = true
+	}
+	level := gzip.BestSpeed
+	if l.Info().Tethered { // and so on this machine
+		level = gzip.NoCompression
+	}
+	input, output := io.Pipe()
+	packed := make(chan error, 1)
+	go func() {
+		zipped, _ := gzip.NewWriterLevel(output, level)
+		archive := tar.NewWriter(zipped)
+		var err error
+		for _, entry := range entries {
+			if wanted[entry.Name] && err == nil {
+				err = pack(archive, entry)
+			}
+		}
+		if err == nil {
+			err = errors.Join(archive.Close(), zipped.Close())
+		}
+		packed <- err
+		_ = output.Close()
+	}()
+	err := call(ctx, l.machine.Run, machine.Command{Args: l.args("unpack"), Stdin: input})
+	_ = input.Close()
+	if cause := <-packed; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		return fault.User("the profile's files changed while they were being pushed: %w", cause).Hint("Run the command again.")
+	}
+	return err
+}
+
+func pack(archive *tar.Writer, entry userfile.Entry) error {
+	if entry.Link != "" {
+		return archive.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: entry.Name, Linkname: entry.Link})
+	}
+	f, err := os.Open(entry.Source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }()
+	if err := archive.WriteHeader(&tar.Header{Name: entry.Name, Size: entry.Info.Size()}); err != nil {
+		return err
+	}
+	_, err = io.CopyN(archive, f, entry.Info.Size())
+	return err
+}
+
+// identify digests the profile with its files, and names the commit of the checkout that it lies in.
+func (l *Link) identify(ctx context.Context) recording.Subject {
+	subject := recording.Subject{Digest: l.subject.Digest}
+	if len(l.subject.Files) > 0 {
+		subject.Digest = fmt.Sprintf("%x", sha256.Sum256([]byte(l.subject.Digest+l.contents)))
+	}
+	if l.subject.Path == "" {
+		return subject
+	}
+	// Receipts land in the checkout too, and say nothing of the subject.
+	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ":/", ":(top,exclude,glob)**/receipts/runs/**")
+	git.Dir = filepath.Dir(l.subject.Path)
+	out, _ := git.Output() // no git, or no checkout
+	for line := range strings.Lines(string(out)) {
+		if commit, ok := strings.CutPrefix(line, "# branch.oid "); ok && !strings.HasPrefix(commit, "(") {
+			subject.Commit = strings.TrimSpace(commit)
+		}
+		subject.Dirty = subject.Dirty || !strings.HasPrefix(line, "#")
+	}
+	return subject
+}

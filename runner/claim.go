@@ -1,0 +1,88 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"orch/atomicfile"
+	"orch/fault"
+	"orch/lockfile"
+	"orch/runner/protocol"
+)
+
+// A claim is the right to use a desktop, or to change what is below a root.
+type claim struct {
+	path   string
+	lock   *lockfile.Lock
+	holder holder
+}
+
+// holder is what a claim tells those who find it taken.
+type holder struct {
+	Who     string
+	Since   time.Time
+	Leaving bool // so it is worth waiting for
+}
+
+// claimGrace covers a holder that has yet to say who it is, or to notice that its orch has died.
+const claimGrace = time.Second
+
+func rootClaim(place protocol.Place) string { return filepath.Join(place.Root, "claim") }
+
+// loginClaim lies outside every root, since several surfaces may name one login desktop.
+func loginClaim() string {
+	name := os.Getenv("DISPLAY")
+	if host, number, ok := strings.Cut(name, ":"); ok {
+		number, _, _ = strings.Cut(number, ".")
+		name = host + ":" + number
+	}
+	if wayland := os.Getenv("WAYLAND_DISPLAY"); wayland != "" {
+		name = filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), wayland)
+	}
+	sum := sha256.Sum256(fmt.Append(nil, os.Getuid(), name))
+	return filepath.Join(commonTemp(), fmt.Sprintf("orch-desktop-%x", sum[:6]))
+}
+
+func take(ctx context.Context, path, who string) (*claim, error) {
+	var other holder
+	for start := time.Now(); time.Since(start) < claimGrace || other.Leaving && time.Since(start) < 2*stopLimit; {
+		brief, cancel := context.WithTimeout(ctx, claimGrace)
+		lock, err := lockfile.Wait(brief, path, nil)
+		cancel()
+		if err == nil {
+			c := &claim{path: path, lock: lock, holder: holder{Who: who, Since: time.Now()}}
+			if err := atomicfile.WriteJSON(path+".holder", c.holder); err != nil {
+				lock.Remove()
+				return nil, err
+			}
+			return c, nil
+		}
+		if ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded) {
+			return nil, err
+		}
+		_ = atomicfile.ReadJSON(path+".holder", &other)
+	}
+	who = cmp.Or(other.Who, "another orch")
+	if !other.Since.IsZero() {
+		who += ", since " + other.Since.Format("2006-01-02 15:04:05 MST")
+	}
+	return nil, fault.Machine("the desktop is held by %s", who).
+		Hint("Two runs never share a desktop. Wait for that one, or end it with Ctrl-C or orch down where it was started.")
+}
+
+func (c *claim) leave() {
+	c.holder.Leaving = true
+	_ = atomicfile.WriteJSON(c.path+".holder", c.holder) // without it, the next run is refused instead of waiting
+}
+
+func (c *claim) release() {
+	_ = os.Remove(c.path + ".holder")
+	c.lock.Remove()
+}

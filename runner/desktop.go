@@ -1,0 +1,157 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"orch/atomicfile"
+	"orch/drivers"
+	"orch/drivers/desktop"
+	"orch/lockfile"
+	"orch/process"
+	"orch/runner/protocol"
+)
+
+const (
+	// IsolatedVariable is 1 for a verb that Enter has put on a desktop that nobody else uses.
+	IsolatedVariable = "ORCH_ISOLATED"
+	// suspect is a file that marks the desktop from the start of a run to its orderly end. Whoever
+	// finds it there later cannot know what is held down or frozen, and starts a new desktop.
+	suspect   = "suspect"
+	joinLimit = time.Minute
+)
+
+// held is what a running private desktop publishes.
+type held struct {
+	Desktop protocol.Desktop
+	Env     []string
+}
+
+func desktopOf(place protocol.Place) service { return service(filepath.Join(place.Root, "desktop")) }
+
+// HoldDesktop is the process that keeps a private desktop between commands.
+func HoldDesktop(ctx context.Context, place protocol.Place) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s, d := desktopOf(place), place.Desktop
+	if _, err := s.open(ctx, stop); err != nil {
+		return report(err)
+	}
+	private, err := desktop.Start(ctx, desktop.Spec{Session: d.Session, Width: d.Width, Height: d.Height, Scale: d.Scale, Dir: string(s)})
+	if err != nil {
+		return report(err)
+	}
+	if err = report(atomicfile.WriteJSON(s.path("held"), held{d, private.Env})); err == nil {
+		select {
+		case <-ctx.Done():
+		case <-private.Done():
+			err = private.Err()
+		}
+	}
+	_ = os.Remove(s.path("held"))
+	return errors.Join(err, private.Close())
+}
+
+// provide returns the variables of the place's desktop, which it starts if need be. One of another
+// size, or a suspect one, is replaced if the caller has the root's claim or nobody has.
+func provide(ctx context.Context, place protocol.Place, claimed bool) ([]string, error) {
+	if place.Desktop.Session == "" {
+		return nil, nil
+	}
+	turn, err := lockfile.Wait(ctx, filepath.Join(place.Root, "desktop.turn"), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Remove()
+	s := desktopOf(place)
+	var h held
+	if s.alive() && atomicfile.ReadJSON(s.path("held"), &h) == nil {
+		if h.Desktop == place.Desktop && !exists(s.path(suspect)) || !claimed && lockfile.Held(rootClaim(place)) {
+			return h.Env, nil
+		}
+	}
+	if err := dismantle(ctx, place); err != nil {
+		return nil, err
+	}
+	input, err := s.spawn(ctx, "hold-desktop", place, nil)
+	if err != nil {
+		return nil, err
+	}
+	_ = input.Close()
+	err = atomicfile.ReadJSON(s.path("held"), &h)
+	return h.Env, err
+}
+
+// dismantle ends the private desktop, if there is one, and whatever dead services left running.
+func dismantle(ctx context.Context, place protocol.Place) error {
+	s := desktopOf(place)
+	if err := s.stop(ctx); err != nil {
+		return err
+	}
+	process.Sweep(scope(place.Root))
+	var h held
+	if atomicfile.ReadJSON(s.path("held"), &h) == nil {
+		// Its holder was killed. Under a long root, the sockets' folder is elsewhere.
+		_ = os.RemoveAll(drivers.Getenv(h.Env, "XDG_RUNTIME_DIR"))
+	}
+	return os.RemoveAll(string(s))
+}
+
+// Enter moves this process onto the place's desktop and into its subject's folder.
+func Enter(ctx context.Context, place protocol.Place) error {
+	env, err := provide(ctx, place, false)
+	if err != nil {
+		return err
+	}
+	isolated := "0"
+	if place.Isolated {
+		isolated = "1"
+	}
+	for _, variable := range append(env, IsolatedVariable+"="+isolated) {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
+	dir := subjectDir(place)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chdir(dir)
+}
+
+// Join attaches a driver to the desktop that Enter has put this process on.
+func Join(ctx context.Context) (drivers.Driver, error) {
+	return join(ctx, nil, os.Getenv(IsolatedVariable) == "1")
+}
+
+func join(ctx context.Context, env []string, isolated bool) (drivers.Driver, error) {
+	ctx, cancel := context.WithTimeout(ctx, joinLimit)
+	defer cancel()
+	return desktop.Join(ctx, env, isolated)
+}
+
+// Release ends every run below the root, and the private desktop.
+func Release(ctx context.Context, place protocol.Place) error {
+	var err error
+	for _, run := range runs(place) {
+		err = errors.Join(err, run.stop(ctx))
+	}
+	return errors.Join(err, dismantle(ctx, place))
+}
+
+// Tether waits for the end of input, which is the end of orch, and then clears the machine.
+func Tether(ctx context.Context, place protocol.Place, input io.Reader) error {
+	_, _ = io.Copy(io.Discard, input)
+	return errors.Join(Release(context.WithoutCancel(ctx), place), os.RemoveAll(place.Root))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,33 @@
+package protocol
+
+import (
+	"context"
+	"errors"
+
+	"orch/fault"
+	"orch/recording"
+)
+
+// Ending carries err, or the lack of one, across a link.
+func Ending(err error) *recording.End {
+	switch {
+	case err == nil:
+		return &recording.End{}
+	case errors.Is(err, context.Canceled):
+		return &recording.End{Status: fault.Status(err), Error: "interrupted"}
+	default:
+		return &recording.End{Status: fault.Status(err), Error: err.Error(), Remedy: fault.Remedy(err)}
+	}
+}
+
+// Failure is the error that Ending carried.
+func Failure(end *recording.End) error {
+	switch end.Status {
+	case 0:
+		return nil
+	case fault.Status(context.Canceled):
+		return context.Canceled
+	default:
+		return &fault.Error{Party: fault.Party(end.Status), Err: errors.New(end.Error), Remedy: end.Remedy}
+	}
+}
