@@ -83,7 +83,7 @@ func (r *Result) explain(reading *Reading) {
 	r.How, r.Step, r.Message = "rule", first.Step, Clip(first.Message, maxQuoted)
 	for _, f := range findings {
 		if how, ok := strings.CutPrefix(f.Rule, "outcome."); ok {
-			r.How = how
+			r.How, r.Step, r.Message = how, f.Step, Clip(f.Message, maxQuoted)
 			if failure := reading.Failure; failure != nil {
 				r.Step, r.Message = failure.Step, Clip(failure.Message, maxQuoted)
 				r.Expected, r.Actual = Clip(failure.Expected, maxQuoted), Clip(failure.Actual, maxQuoted)

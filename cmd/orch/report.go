@@ -24,7 +24,8 @@ var textFormats = map[string]func(io.Writer, *receipts.Review) error{
 }
 
 func reportCommand() *cobra.Command {
-	var format, output, subject string
+	var format, output string
+	var gaps gapFlags
 	cmd := &cobra.Command{
 		Use:   "report RECEIPT...",
 		Short: "Write receipts as HTML, Markdown, JUnit XML or GitHub annotations",
@@ -39,15 +40,8 @@ func reportCommand() *cobra.Command {
 			if format == "html" && output == "" && term.IsTerminal(int(os.Stdout.Fd())) {
 				output = "report.html"
 			}
-			opener, err := gapsOf(subject)
+			review, write, err := prepareReport(format, &gaps, paths)
 			if err != nil {
-				return err
-			}
-			review, write, err := prepareReport(format, opener.Opener, paths)
-			if err != nil {
-				return err
-			}
-			if err := opener.used(review); err != nil {
 				return err
 			}
 			if output == "" || output == "-" {
@@ -65,27 +59,27 @@ func reportCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&format, "format", "html", "html, markdown, junit or github; -o implies it by .md or .xml")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `FILE`")
-	cmd.Flags().StringVar(&subject, "subject", "", gapsHelp)
+	gaps.register(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"html", "markdown", "junit", "github"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-func prepareReport(format string, opener receipts.Opener, paths []string) (*receipts.Review, func(io.Writer) error, error) {
+func prepareReport(format string, gaps *gapFlags, paths []string) (review *receipts.Review, write func(io.Writer) error, err error) {
+	open := openReview
 	if format == "html" {
-		page, err := report.NewPage(opener, paths...)
-		if err != nil {
-			return nil, nil, err
+		open = func(opener receipts.Opener, paths []string) (*receipts.Review, error) {
+			page, err := report.NewPage(opener, paths...)
+			if err != nil {
+				return nil, err
+			}
+			write = page.Write
+			return page.Review, nil
 		}
-		return page.Review, page.Write, nil
-	}
-	write, ok := textFormats[format]
-	if !ok {
+	} else if text, ok := textFormats[format]; ok {
+		write = func(w io.Writer) error { return text(w, review) }
+	} else {
 		return nil, nil, fault.User("--format: there is no format %q", format).Hint("The formats are html, markdown, junit and github.")
 	}
-	all, err := opener.Open(paths...)
-	if err != nil {
-		return nil, nil, err
-	}
-	review := receipts.NewReview(all)
-	return review, func(w io.Writer) error { return write(w, review) }, nil
+	review, err = gaps.review(paths, open)
+	return review, write, err
 }

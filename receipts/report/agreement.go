@@ -29,6 +29,9 @@ func describeRow(task string, row conformance.Row, names []string) difference {
 	for _, v := range row.Variants {
 		if s := v.Step; s != nil && d.Step == "" {
 			d.Step = strings.TrimSpace(fmt.Sprintf("step %d: %s %s", s.Position, s.Verb, s.Target))
+			if s.Position == 0 {
+				d.Step = "the run as a whole"
+			}
 		}
 		if len(row.Variants) > 1 {
 			var who []string

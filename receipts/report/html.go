@@ -2,7 +2,7 @@ package report
 
 import (
 	"crypto/sha256"
-	"embed"
+	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -10,21 +10,23 @@ import (
 	"path"
 	"strings"
 	"sync"
+	"unicode"
 
+	"orch/fault"
 	"orch/receipts"
 	"orch/recording"
 )
 
 var (
 	//go:embed page/page.html
-	pageFiles embed.FS
+	pageMarkup string
 	//go:embed page/page.css
 	pageStyle string
 	//go:embed page/page.js
 	pageScript string
 
 	pageTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.ParseFS(pageFiles, "page/page.html"))
+		return template.Must(template.New("page").Parse(pageMarkup))
 	})
 )
 
@@ -65,7 +67,11 @@ func (p *Page) Write(w io.Writer) error {
 	hash := sha256.Sum256([]byte(script))
 	view := p.view()
 	view.Style, view.ScriptHash = template.CSS(pageStyle), base64.StdEncoding.EncodeToString(hash[:])
-	if err := pageTemplate().Execute(w, view); err != nil {
+	var body strings.Builder
+	if err := pageTemplate().Execute(&body, view); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(w, spellControls(body.String())); err != nil {
 		return err
 	}
 	for i, r := range p.Receipts {
@@ -78,6 +84,19 @@ func (p *Page) Write(w io.Writer) error {
 	}
 	_, err := fmt.Fprintf(w, "<script>%s</script>\n</body>\n</html>\n", script)
 	return err
+}
+
+// spellControls shows the characters that html/template lets through and a browser would hide or obey.
+func spellControls(page string) string {
+	var b strings.Builder
+	for _, r := range page {
+		if unicode.IsControl(r) && !unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) {
+			b.WriteString(fault.Plain(string(r)))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 func embedData(w io.Writer, id, prefix string, data []byte) error {
