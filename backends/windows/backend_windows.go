@@ -93,16 +93,15 @@ func (b *Backend) Move(ctx context.Context, p backends.Point) error {
 		return err
 	}
 	var at image.Point
-	if !await(ctx, func() bool { at, _ = cursor(); return at == want }) {
+	if !await(ctx, time.Second, func() bool { at, _ = cursor(); return at == want }) {
 		return fmt.Errorf("the pointer was sent to %v and is at %v", pixel, at.Sub(bounds.Min))
 	}
 	return nil
 }
 
-// await polls for up to a second.
-func await(ctx context.Context, done func() bool) bool {
+func await(ctx context.Context, limit time.Duration, done func() bool) bool {
 	for start := time.Now(); !done(); time.Sleep(time.Millisecond) {
-		if ctx.Err() != nil || time.Since(start) > time.Second {
+		if ctx.Err() != nil || time.Since(start) > limit {
 			return done()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	win "golang.org/x/sys/windows"
@@ -39,7 +40,7 @@ func catchUp(ctx context.Context, window win.HWND) {
 	}
 	const invalidate, noChildren, abortIfHung = 0x1, 0x40, 0x2
 	call(procRedrawWindow, uintptr(window), uintptr(unsafe.Pointer(&win.Rect{Right: 1, Bottom: 1})), 0, invalidate|noChildren)
-	await(ctx, func() bool {
+	await(ctx, 5*time.Second, func() bool {
 		call(procSendMessageTimeout, uintptr(window), 0, 0, 0, abortIfHung, 50, 0)
 		return uint32(call(procGetUpdateRect, uintptr(window), 0, 0)) == 0
 	})

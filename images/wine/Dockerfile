@@ -2,7 +2,7 @@
 ARG BASE=debian:trixie-slim
 
 # Debian has no conda client, so conda's own library for Node finds the packages in python.lock.
-FROM $BASE AS python
+FROM $BASE AS parts
 RUN [ "$(dpkg --print-architecture)" = amd64 ] || { echo 'The wine surface needs an x86-64 Docker engine.' >&2; exit 1; }
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io \
@@ -10,6 +10,9 @@ RUN apt-get update \
 WORKDIR /build
 COPY authorities.pem fetch-python.sh package.json package-lock.json python.lock ./
 RUN ./fetch-python.sh /python
+RUN DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends tcc
+COPY still-pointer.c .
+RUN tcc -shared -nostdlib -o /still-pointer.so still-pointer.c
 
 FROM $BASE
 RUN apt-get update \
@@ -20,7 +23,7 @@ RUN echo 'orch:x:1000:1000::/home/orch:/bin/bash' >>/etc/passwd \
  && echo 'orch:x:1000:' >>/etc/group \
  && install -d -o 1000 -g 1000 -m 700 /home/orch /orch \
  && install -d -m 1777 /tmp/.X11-unix
-COPY --from=python --chown=1000:1000 /python /opt/python
+COPY --from=parts --chown=1000:1000 /python /opt/python
 # Mono and Gecko are turned off, or Wine would offer to download them.
 ENV LANG=C.UTF-8 WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= \
     WINEPATH='Z:\\opt\\python;Z:\\opt\\python\\Library\\bin'
@@ -35,5 +38,6 @@ RUN wineboot --init \
  && for library in /usr/lib/x86_64-linux-gnu/wine/x86_64-windows/*; do \
       ! cmp -s "$library" "${library##*/}" || ln -sf "$library" .; \
     done
-ENV DISPLAY=:1
+COPY --from=parts /still-pointer.so /usr/local/lib/
+ENV DISPLAY=:1 LD_PRELOAD=/usr/local/lib/still-pointer.so
 COPY start-desktop.sh /usr/local/bin/
