@@ -84,7 +84,9 @@ func Load() (*suite.Suite, *profile.Profile, error) {
 
 // A Run gathers the records of the self-test on one surface.
 type Run struct {
-	Start    *recording.Start
+	Start *recording.Start
+	// Scaled, if set, is a second run at another scale, of the tasks that Unscaled names.
+	Scaled   *Run
 	attempts map[string]*recording.Attempt
 }
 
@@ -96,6 +98,18 @@ func (r *Run) Add(record recording.Record) {
 	case record.Attempt != nil && r.Start != nil:
 		r.attempts[record.Attempt.Task] = record.Attempt
 	}
+}
+
+// Unscaled returns globs for the tasks that this run's desktop could not bring out,
+// and that a private one with a scale would.
+func (r *Run) Unscaled() []string {
+	var globs []string
+	for _, f := range proxy.Faults() {
+		if d := r.Start.Desktop; f.Scaled && d.Scale == 1 && d.Isolated {
+			globs = append(globs, faultyTask("*", f), soundTask("*", f))
+		}
+	}
+	return globs
 }
 
 // A Status is what became of one fault on one fixture.
@@ -132,6 +146,9 @@ func (r *Run) Results() []Result {
 }
 
 func (r *Run) judge(fixture string, f proxy.Fault) (Status, string) {
+	if f.Scaled && r.Scaled != nil {
+		return r.Scaled.judge(fixture, f)
+	}
 	ids := []string{soundTask(fixture, f), faultyTask(fixture, f)}
 	for _, t := range r.Start.Tasks {
 		if t.Skip != "" && slices.Contains(ids, t.ID) {
@@ -165,7 +182,7 @@ func (r *Run) judge(fixture string, f proxy.Fault) (Status, string) {
 	case len(caught) > 0:
 		return Caught, caught[0]
 	case f.Scaled && r.Start.Desktop.Scale == 1:
-		return Skipped, "a point is one pixel on this desktop; try --scale 2"
+		return Skipped, "a point is one pixel on this desktop"
 	case len(reasons) > 0:
 		return Missed, "the rule was unmeasured: " + strings.Join(reasons, "; ")
 	case len(faulty.Findings) > 0:
