@@ -144,11 +144,11 @@ func (b *Backend) drain(ctx context.Context, w node) (err error) {
 		return err
 	}
 	if !w.xwayland() {
-		return quiet.Idle(ctx, w.PID)
+		return quiet.Idle(ctx, w.PID, func() error { return b.deliver(ctx) })
 	}
 	if b.xwayland == nil {
 		if b.xwayland, err = x11.Open(os.Getenv("DISPLAY")); err != nil {
-			return quiet.Idle(ctx, w.PID)
+			return quiet.Idle(ctx, w.PID, func() error { return b.deliver(ctx) })
 		}
 	}
 	return b.xwayland.Drain(ctx)

@@ -3,9 +3,11 @@
 package x11
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -49,10 +51,25 @@ func (b *Backend) watch(w xproto.Window, mask uint32) {
 	xproto.ChangeWindowAttributes(b.conn, w, xproto.CwEventMask, []uint32{mask})
 }
 
+// answersPings is also true of Tk, which answers without saying so. Other programs are not asked
+// on the off chance, since careless ones take any protocol message for a request to close.
+func (b *Backend) answersPings(w xproto.Window) bool {
+	if w != 0 && w != b.pingable {
+		if !b.lists(w, "WM_PROTOCOLS", "_NET_WM_PING") {
+			maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", b.pid(w))) // Unreadable is not Tk.
+			if !bytes.Contains(maps, []byte("/libtk8.6")) {
+				return false
+			}
+		}
+		b.pingable = w
+	}
+	return w != 0
+}
+
 // ping returns once the owner of w has read every event that it was sent before, or w has gone.
 // It reports false, at once, if the owner does not answer pings.
 func (b *Backend) ping(ctx context.Context, w xproto.Window) (bool, error) {
-	if w == 0 || !b.lists(w, "WM_PROTOCOLS", "_NET_WM_PING") {
+	if !b.answersPings(w) {
 		return false, nil
 	}
 	b.watch(b.root, xproto.EventMaskSubstructureNotify)
@@ -88,7 +105,7 @@ func (b *Backend) drain(ctx context.Context, w xproto.Window) error {
 	if answers, err := b.ping(ctx, w); answers || w == 0 {
 		return err
 	}
-	return quiet.Idle(ctx, b.pid(w))
+	return quiet.Idle(ctx, b.pid(w), func() error { return errors.Join(b.send(), b.send()) })
 }
 
 // awaitManager makes round trips through the window manager. A manager takes each press first,

@@ -73,12 +73,7 @@ func (b *Backend) tap(ctx context.Context, modifiers []backends.Key, syms []keys
 		if len(syms) == 0 {
 			break
 		}
-		if len(bindings) > 0 {
-			err = b.drainFocus(ctx, reader)
-		} else {
-			_, err = b.ping(ctx, reader)
-		}
-		if err != nil {
+		if err := b.drainFocus(ctx, reader); err != nil {
 			return err
 		}
 	}

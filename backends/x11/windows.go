@@ -104,7 +104,7 @@ func (b *Backend) Observe(context.Context) backends.Observation {
 		if title == "" {
 			title = b.latin1(w, xproto.AtomWmName)
 		}
-		o.Foreground = &backends.Window{ID: fmt.Sprintf("%#x", w), Title: title, PID: int(b.number(w, "_NET_WM_PID"))}
+		o.Foreground = &backends.Window{ID: fmt.Sprintf("%#x", w), Title: title, PID: b.pid(w)}
 	}
 	return o
 }
@@ -134,20 +134,17 @@ func (b *Backend) Apps(context.Context) ([]backends.App, error) {
 	return backends.GroupApps(windows), nil
 }
 
-// pid asks the X server when the window does not say, as Tk's do not. It is 0 if neither knows.
+// pid asks the X server first: Tk's windows do not say, and a sandboxed program's number is not
+// ours. It is 0 if unknown.
 func (b *Backend) pid(w xproto.Window) int {
-	if pid := b.number(w, "_NET_WM_PID"); pid != 0 || w == 0 {
-		return int(pid)
-	}
 	const queryClientIDs, localClientPID = 4, 2
-	opcode, err := b.extension("X-Resource")
-	if err != nil {
-		return 0
+	if opcode, err := b.extension("X-Resource"); err == nil && w != 0 {
+		// The reply lists {client, mask, length, pid} from byte 32 on.
+		if reply, err := b.ask(encode(opcode, queryClientIDs, 1, uint32(w), localClientPID)); err == nil && len(reply) >= 48 {
+			if pid := xgb.Get32(reply[44:]); pid != 0 {
+				return int(pid)
+			}
+		}
 	}
-	// The reply lists {client, mask, length, pid} from byte 32 on.
-	reply, err := b.ask(encode(opcode, queryClientIDs, 1, uint32(w), localClientPID))
-	if err != nil || len(reply) < 48 {
-		return 0
-	}
-	return int(xgb.Get32(reply[44:]))
+	return int(b.number(w, "_NET_WM_PID"))
 }

@@ -35,6 +35,7 @@ type Backend struct {
 
 	token    xproto.Window // never mapped; the window manager is asked about it
 	pings    uint32
+	pingable xproto.Window // the last window found to answer them
 	borrowed map[xproto.Keycode]bool
 	shared   *segment
 	tree     atspi.Tree

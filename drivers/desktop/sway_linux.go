@@ -76,10 +76,10 @@ func startSway(ctx context.Context, p *Private, spec Spec) error {
 	if err := enableAccessibility(ctx); err != nil {
 		return err
 	}
+	// XWayland lets nobody in before sway manages it.
 	xwayland, err := x11.Connect(ctx, p.Env)
 	if err != nil {
 		return err
 	}
-	defer xwayland.Close()
-	return xwayland.AwaitManager(ctx)
+	return xwayland.Close()
 }
