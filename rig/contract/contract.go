@@ -49,7 +49,9 @@ func (f onWrite) Write(p []byte) (int, error) { f(); return len(p), nil }
 
 // Commands checks run, on a machine that has sh.
 func Commands(t *testing.T, run Run) {
-	sh := func(script string, args ...string) []string { return append([]string{"sh", "-c", script, "sh"}, args...) }
+	sh := func(script string, args ...string) []string {
+		return append([]string{"sh", "-c", script, "sh"}, args...)
+	}
 
 	t.Run("arguments, streams and status", func(t *testing.T) {
 		words := []string{"", "a b", `it's "so"`, `C:\a b\`, `\"`, "$HOME %PATH% `id` *", "a&b|c<d>(e)^!", "]]>", "Grüße 你好 🙂"}
