@@ -43,15 +43,18 @@ const install = `app=$HOME/$1; [ -x "$app/Contents/MacOS/` + launcher + `" ] && 
 	`cp "$2" "$new/Contents/MacOS/` + launcher + `" && cp "$3/Info.plist" "$new/Contents/" && ` +
 	`codesign --force --sign - --identifier ` + bundleID + ` "$new" && mv "$new" "${app%/*}/"`
 
-// bootstrap loads the job $1 from the file $2 in place of an earlier one. Without a graphical
-// session launchctl may also exit with 5, which says nothing, so the script asks and makes it 125.
-const bootstrap = `gui=gui/$(id -u); launchctl bootout "$gui/$1" 2>/dev/null; launchctl bootstrap "$gui" "$2" && exit; ` +
-	`status=$?; launchctl print "$gui" >/dev/null 2>&1 || status=125; exit $status`
+// bootstrap loads the job in the file $1. Its status 5 says nothing: the user may not be logged in, which
+// the script turns into 125, or launchd may still hold the label of a job that was just removed.
+const bootstrap = `gui=gui/$(id -u); for left in 9 8 7 6 5 4 3 2 1 0; do said=$(launchctl bootstrap "$gui" "$1" 2>&1) && exit; ` +
+	`status=$?; launchctl print "$gui" >/dev/null 2>&1 || status=125; [ $status = 5 ] && [ $left != 0 ] || break; sleep 1; done; ` +
+	`echo "$said" >&2; exit $status`
 
 const noSession = 125
 
-// bootout removes the job $1 if it is loaded. Status 36 says that the removal is under way.
-const bootout = `job=gui/$(id -u)/$1; launchctl print "$job" >/dev/null 2>&1 || exit 0; launchctl bootout "$job" || [ $? = 36 ]`
+// bootout removes the job $1 if it is loaded. launchctl returns before the job is gone, and may
+// then fail although it will be, so the script watches.
+const bootout = `job=gui/$(id -u)/$1; loaded() { launchctl print "$job" >/dev/null 2>&1; }; loaded || exit 0; launchctl bootout "$job"; ` +
+	`n=0; while loaded; do n=$((n+1)); [ $n -lt 300 ] || { echo "$job is still loaded" >&2; exit 1; }; sleep 0.1; done`
 
 // mac is a machine whose desktop is reached through launchd.
 type mac struct {
@@ -100,7 +103,10 @@ func (m mac) start(ctx context.Context, agent []string) error {
 	if _, err := m.script(ctx, "install ~/"+bundlePath, install, bundlePath, agent[0], m.folder()); err != nil {
 		return err
 	}
-	_, err = m.script(ctx, "launchctl bootstrap", bootstrap, m.label(), m.folder()+"/job.plist")
+	if err := m.stop(ctx); err != nil {
+		return err
+	}
+	_, err = m.script(ctx, "launchctl bootstrap", bootstrap, m.folder()+"/job.plist")
 	if failed, ok := errors.AsType[*scriptError](err); ok && failed.status == noSession {
 		return fault.Machine("%w at the screen of %s as that user (%s)", relay.ErrNobody, m.destination, failed.said).
 			Hint("Log in there, or turn on System Settings > Users & Groups > Automatically log in, then run orch doctor.")

@@ -175,7 +175,7 @@ func (c command) feed(ctx context.Context, input io.Reader, duplex bool) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case p := <-pieces:
-			last := p.err == io.EOF // a wrapped io.EOF is a source that was cut short
+			last := p.err == io.EOF //nolint:errorlint // a wrapped io.EOF is a source that was cut short
 			if p.err != nil && !last {
 				return fmt.Errorf("read the command's input: %w", p.err)
 			}
