@@ -196,7 +196,7 @@ func TestFullSSHSecondRunAndCollect(t *testing.T) {
 			return
 		}
 		second := lab.Expect(3, "parity", "twin", "--task", "native.entry_apply", "--out", "second")
-		if !strings.Contains(second.Stderr, "held by "+lab.server.User) {
+		if !strings.Contains(second.Stderr, "held by a run of "+lab.server.User) {
 			t.Errorf("the second run was told: %s", second.Stderr)
 		}
 		kill()
@@ -206,6 +206,10 @@ func TestFullSSHSecondRunAndCollect(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
+	// The killed orch left a part of the run; collect writes all of it anew.
+	if err := os.RemoveAll(filepath.Join(lab.Dir, "out")); err != nil {
+		t.Fatal(err)
+	}
 	lab.Expect(0, "collect", "lab")
 	hostsReceipt(t, lab.Orch, "out", 1, repeats)
 }

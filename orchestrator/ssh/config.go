@@ -49,6 +49,8 @@ type Config struct {
 	Dir string
 	// Display picks one of several Linux desktops, such as ":1" or "wayland-1".
 	Display string
+	// ShellOnDesktop has a terminal's command, which must then be the runner, join the Linux desktop too.
+	ShellOnDesktop bool
 }
 
 // hop is one server on the way to a machine, with everything that ssh_config says about it.

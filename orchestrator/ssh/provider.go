@@ -48,7 +48,7 @@ func (p *Provider) seated(ctx context.Context, mode string) (machine.Machine, er
 	if h.info.OS == "darwin" {
 		return newMac(h), nil
 	}
-	return linux{h, p.dialer.Display}, nil
+	return linux{h, &p.dialer.Config}, nil
 }
 
 // Down removes the private folder and, on a Mac, the launchd job.
@@ -126,10 +126,21 @@ func (h *host) survey(ctx context.Context, dir, mode string) error {
 // linux is a machine whose desktop is joined by taking on its environment.
 type linux struct {
 	*host
-	display string
+	config *Config
+}
+
+func (l linux) joined(cmd machine.Command) machine.Command {
+	cmd.Args = append([]string{cmd.Args[0], "seat", "join", l.config.Display}, cmd.Args...)
+	return cmd
 }
 
 func (l linux) RunSeated(ctx context.Context, cmd machine.Command) (int, error) {
-	cmd.Args = append([]string{cmd.Args[0], "seat", "join", l.display}, cmd.Args...)
-	return l.Run(ctx, cmd)
+	return l.Run(ctx, l.joined(cmd))
+}
+
+func (l linux) RunTerminal(ctx context.Context, cmd machine.Command, sizes <-chan machine.TerminalSize) (int, error) {
+	if l.config.ShellOnDesktop {
+		cmd = l.joined(cmd)
+	}
+	return l.host.RunTerminal(ctx, cmd, sizes)
 }

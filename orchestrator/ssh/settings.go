@@ -35,7 +35,7 @@ func FromSettings(s machine.Settings) (machine.Provider, error) {
 	}
 	return New(Config{
 		Host: k.Host, IdentityFile: s.Path(k.IdentityFile), KnownHosts: s.Path(k.KnownHosts), SSHConfig: s.Path(k.SSHConfig),
-		ID: s.ID, Dir: k.Dir, Display: k.Display,
+		ID: s.ID, Dir: k.Dir, Display: k.Display, ShellOnDesktop: s.Desktop == "",
 	}), nil
 }
 
