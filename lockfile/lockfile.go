@@ -30,9 +30,14 @@ func Share(ctx context.Context, path string) (*Lock, error) {
 }
 
 // Held reports whether someone has the lock alone.
-func Held(path string) bool {
+func Held(path string) bool { return refuses(path, (*flock.Flock).TryRLock) }
+
+// Used reports whether anyone has the lock, alone or not.
+func Used(path string) bool { return refuses(path, (*flock.Flock).TryLock) }
+
+func refuses(path string, take func(*flock.Flock) (bool, error)) bool {
 	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	taken, err := file.TryRLock()
+	taken, err := take(file)
 	_ = file.Close()
 	return err == nil && !taken
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -123,13 +122,7 @@ func (o *Orchestrator) turn(ctx context.Context, name string) (*lockfile.Lock, e
 }
 
 // unused reports whether every orch that used a temporary surface has let go of it or died.
-func (o *Orchestrator) unused(r record) bool {
-	lock, _ := lockfile.Try(o.state(r.ID, usersFile))
-	if lock != nil {
-		lock.Release()
-	}
-	return lock != nil
-}
+func (o *Orchestrator) unused(r record) bool { return !lockfile.Used(o.state(r.ID, usersFile)) }
 
 // revive makes the surface that a record describes.
 func (o *Orchestrator) revive(r record) (*surface, error) {
@@ -154,7 +147,7 @@ func (s *surface) locate() error {
 	location, err := located.Location()
 	if err == nil && s.Location != "" && s.Location != location {
 		return fault.User("it is up at %s, and the environment now names %s", s.Location, location).
-			Hint("Change back and run orch down, or keep the two apart with ORCH_HOME. To forget it: %s", fmt.Sprint("orch down --force ", s.Name))
+			Hint("Change back and run orch down, or keep the two apart with ORCH_HOME. To forget it: orch down --force %s", s.Name)
 	}
 	s.Location = location
 	return err

@@ -19,7 +19,7 @@ import (
 // Engine is a Docker engine that has answered.
 type Engine struct {
 	Client *client.Client
-	host   string
+	Host   string // its address
 	cache  string
 }
 
@@ -50,7 +50,7 @@ func Connect(ctx context.Context, endpoint Endpoint, cache string) (*Engine, err
 	case pong.OSType == "windows":
 		err = fault.Machine("the Docker engine at %s runs Windows containers", a.host).Hint("Switch it to Linux containers.")
 	default:
-		return &Engine{Client: c, host: a.host, cache: cache}, nil
+		return &Engine{Client: c, Host: a.host, cache: cache}, nil
 	}
 	_ = c.Close()
 	return nil, err
@@ -93,7 +93,7 @@ func (a address) client() (*client.Client, error) {
 func (e *Engine) Close() error { return e.Client.Close() }
 
 func (e *Engine) remote() bool {
-	return !strings.HasPrefix(e.host, "unix://") && !strings.HasPrefix(e.host, "npipe://")
+	return !strings.HasPrefix(e.Host, "unix://") && !strings.HasPrefix(e.Host, "npipe://")
 }
 
 // bridge is the name of the engine's default network, or "" if it has none.

@@ -31,3 +31,11 @@ func Failure(end *recording.End) error {
 		return &fault.Error{Party: fault.Party(end.Status), Err: errors.New(end.Error), Remedy: end.Remedy}
 	}
 }
+
+// Checked is the finding that err, or else detail, describes.
+func Checked(name, detail string, err error) Check {
+	if err != nil {
+		return Check{Name: name, Detail: err.Error(), Remedy: fault.Remedy(err)}
+	}
+	return Check{Name: name, OK: true, Detail: detail}
+}
