@@ -127,7 +127,7 @@ func (o *Orchestrator) reap(ctx context.Context, name string) {
 
 func (l *Link) down(ctx context.Context) error {
 	// A machine that is made from an image takes its processes with it.
-	if _, imaged := l.provider.(machine.Imaged); !imaged {
+	if _, imaged := l.provider.(machine.Imaged); !imaged && !l.surface.kind.Perishable {
 		if err := l.release(ctx); err != nil && !errors.Is(err, machine.ErrNotUp) {
 			if !l.surface.kind.Disposable && l.machine == nil {
 				return err

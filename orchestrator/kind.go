@@ -20,6 +20,8 @@ type Kind struct {
 	// Disposable is set when each Settings.ID gives a machine of its own, which is of no use once
 	// the orch that asked for a temporary one has died.
 	Disposable bool
+	// Perishable is set when Down destroys the machine and its processes, so that it need not answer first.
+	Perishable bool
 	// Surfaces are those that need no orch.yaml: their keys, less "provider", by name.
 	Surfaces map[string]map[string]any
 	// Resolve, if set, is asked about a name that nothing else knows. It returns the keys, or nil.

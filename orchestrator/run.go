@@ -35,6 +35,9 @@ func (l *Link) Run(ctx context.Context, job Job, emit func(recording.Record) err
 	}
 	origin := &job.Plan.Provenance
 	origin.Surface, origin.Provider, origin.Image = l.surface.Name, l.Provider(), l.Info().Image
+	if pool, ok := l.provider.(machine.Pool); ok && !job.Plan.Hold {
+		return l.wrap(l.runPool(ctx, pool, job, emit))
+	}
 	return l.wrap(l.runHere(ctx, job, emit))
 }
 
@@ -49,7 +52,11 @@ func (l *Link) runHere(ctx context.Context, job Job, emit func(recording.Record)
 	if l.Info().Tethered {
 		return f.tethered(ctx, request)
 	}
-	p, err := l.o.note(l.surface.ID, Pending{ID: id, Out: job.Out, Shard: job.Plan.Selection.Shard})
+	shelf := l.surface.ID
+	if l.member {
+		shelf += "/members" // out of Collect's sight, which would take one machine's part for the whole
+	}
+	p, err := l.o.note(shelf, Pending{ID: id, Out: job.Out, Shard: job.Plan.Selection.Shard})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,12 +20,15 @@ import (
 
 const marker = "ORCH_TEST_PRIVATE"
 
-// Enter is the first call of a top-level test. It runs that test again inside, and returns false
+// Inside reports whether this process is the one that Enter started.
+func Inside() bool { return os.Getenv(marker) != "" }
+
+// Enter is for a top-level test. It runs that test again inside, and returns false
 // with its verdict recorded; inside, it returns a folder that every user may enter.
 func Enter(t *testing.T) (dir string, inside bool) {
 	t.Helper()
-	if dir := os.Getenv(marker); dir != "" {
-		return dir, true
+	if Inside() {
+		return os.Getenv(marker), true
 	}
 	if os.Geteuid() != 0 {
 		rig.Missing(t, "only root can make the namespaces that this test needs")
@@ -45,9 +49,9 @@ func Enter(t *testing.T) (dir string, inside bool) {
 	}
 	// As process 1, bash reaps the daemons' orphans, and its end is the end of them all.
 	cmd := exec.CommandContext(t.Context(), "unshare", "--fork", "--kill-child", "--pid", "--mount-proc", "--net", "--mount",
-		"bash", "-c", `ip link set lo up && "$@"; exit`, "bash", os.Args[0], "-test.v", "-test.run", pattern)
+		"bash", "-c", `ip link set lo up && "$@"; exit`, "bash", os.Args[0], "-test.v="+strconv.FormatBool(testing.Verbose()), "-test.run", pattern)
 	cmd.Env = append(os.Environ(), marker+"="+dir, "CI=true")
-	cmd.Stdout, cmd.Stderr = t.Output(), t.Output()
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	runtime.LockOSThread() // the signal follows the death of the thread
 	defer runtime.UnlockOSThread()

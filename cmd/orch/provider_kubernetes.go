@@ -1,0 +1,10 @@
+package main
+
+import (
+	"orch/orchestrator"
+	"orch/orchestrator/kubernetes"
+)
+
+func init() {
+	kinds = append(kinds, orchestrator.Kind{Name: "kubernetes", New: kubernetes.New, Desktop: "xvfb", Disposable: true})
+}

@@ -1,0 +1,10 @@
+package main
+
+import (
+	"orch/orchestrator"
+	"orch/orchestrator/libvirt"
+)
+
+func init() {
+	kinds = append(kinds, orchestrator.Kind{Name: "libvirt", New: libvirt.New, Resolve: libvirt.Resolve, Disposable: true, Perishable: true})
+}

@@ -1,0 +1,61 @@
+package orchestrator
+
+import (
+	"cmp"
+	"context"
+
+	"orch/orchestrator/deal"
+	"orch/orchestrator/machine"
+	"orch/recording"
+	"orch/runner/protocol"
+)
+
+// pushes is how many machines of a pool are sent the runner at a time.
+const pushes = 8
+
+// runPool is Run for a surface of several machines.
+func (l *Link) runPool(ctx context.Context, pool machine.Pool, job Job, emit func(recording.Record) error) error {
+	selection := &job.Plan.Selection
+	selection.Jobs = cmp.Or(selection.Jobs, pool.Jobs())
+	attempts := job.Plan.Only
+	if attempts == nil {
+		tasks, err := job.Plan.Suite.Select(selection.Globs)
+		if err != nil {
+			return err
+		}
+		attempts = selection.Shard.Attempts(tasks, cmp.Or(selection.Repeats, job.Plan.Suite.Repeats))
+	}
+	pushing := make(chan struct{}, pushes)
+	play := func(ctx context.Context, member machine.Member, only []recording.AttemptID, emit deal.Emit) error {
+		m, err := member.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		pushing <- struct{}{}
+		link, err := l.onMachine(ctx, seat{l.provider, member}, m)
+		<-pushing
+		defer func() { _ = link.machine.Close() }()
+		if err != nil {
+			return err
+		}
+		job := job
+		job.Plan.Only, job.Plan.Provenance.Image = only, m.Info().Image
+		return link.runHere(ctx, job, emit)
+	}
+	var end *recording.End
+	if err := deal.Run(ctx, pool, attempts, play, func(r recording.Record) error {
+		end = r.End
+		return emit(r)
+	}, l.progress); err != nil {
+		return err
+	}
+	return protocol.Failure(end)
+}
+
+// seat is a pool as one member's link sees it: after a dropped link it connects to that member again.
+type seat struct {
+	machine.Provider
+	member machine.Member
+}
+
+func (s seat) Connect(ctx context.Context) (machine.Machine, error) { return s.member.Connect(ctx) }
