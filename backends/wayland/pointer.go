@@ -26,7 +26,11 @@ func (b *Backend) point(opcode uint16, arguments ...any) {
 func (b *Backend) Move(_ context.Context, p backends.Point) error {
 	const steps = 256 // to a point, as in the protocol's fixed-point numbers
 	to := p.Pixel(steps)
-	b.point(pointerMotionAbsolute, max(0, to.X), max(0, to.Y), b.screen.width*steps, b.screen.height*steps)
+	// The motion that enters a window only announces that. XWayland would click where the pointer
+	// last moved, so a second one follows, a fraction of a pixel further on.
+	for _, short := range []int{4, 0} {
+		b.point(pointerMotionAbsolute, max(0, to.X-short), max(0, to.Y), b.screen.width*steps, b.screen.height*steps)
+	}
 	return b.sync()
 }
 
