@@ -9,6 +9,7 @@ import (
 // Requirement is one thing that the driver needs of a Mac. Err is nil if it is met, and has a remedy otherwise.
 type Requirement struct {
 	Name string
+	Met  string // what holds when it is
 	Err  error
 }
 
@@ -18,7 +19,7 @@ const grant = "On the Mac's screen, open System Settings > Privacy & Security > 
 // requirements stops at the login, without which the rest cannot be asked.
 func requirements(sys system, ask bool) []Requirement {
 	session := sys.session()
-	login, lock := Requirement{Name: "login"}, Requirement{Name: "screen lock"}
+	login, lock := Requirement{Name: "login", Met: "at the screen"}, Requirement{Name: "screen lock", Met: "unlocked"}
 	switch {
 	case session == nil:
 		login.Err = fault.Machine("the runner is not in a graphical session").
@@ -32,7 +33,7 @@ func requirements(sys system, ask bool) []Requirement {
 	if login.Err != nil {
 		return []Requirement{login}
 	}
-	control, capture := Requirement{Name: "Accessibility"}, Requirement{Name: "Screen Recording"}
+	control, capture := Requirement{Name: "Accessibility", Met: "granted"}, Requirement{Name: "Screen Recording", Met: "granted"}
 	if !sys.trusted(ask) {
 		control.Err = fault.Machine("the Accessibility permission is not granted").Hint(grant, "Accessibility")
 	}
