@@ -25,8 +25,14 @@ extends: reference
 command: ["${runner}", faulty, "${runner}", mcp]
 `
 
-// Fixtures are those on which each fault is tried.
-var Fixtures = []string{fixtures.Native, fixtures.Browser}
+// fixturesFor lists the fixtures on which a fault is tried. A click that is off by a scale has to
+// stay on the fixture, to be seen and to do no harm, and only the native one can cover the screen.
+func fixturesFor(f proxy.Fault) []string {
+	if f.Scaled {
+		return []string{fixtures.Native}
+	}
+	return []string{fixtures.Native, fixtures.Browser}
+}
 
 func faultyTask(fixture string, f proxy.Fault) string { return fixture + "." + f.Name }
 
@@ -41,14 +47,13 @@ func suiteText() string {
 	var b strings.Builder
 	b.WriteString("repeats: 1\ntasks:\n")
 	written := map[string]bool{}
-	for _, fixture := range Fixtures {
-		for _, f := range proxy.Faults() {
+	for _, f := range proxy.Faults() {
+		for _, fixture := range fixturesFor(f) {
 			for _, task := range [][2]string{{soundTask(fixture, f), proxy.None}, {faultyTask(fixture, f), f.Name}} {
 				if written[task[0]] {
 					continue
 				}
 				written[task[0]] = true
-				// A misplaced click has to stay on the fixture, to be seen and to do no harm.
 				fmt.Fprintf(&b, "- id: %s\n  fixture: %s\n  desktop: {fullscreen: %v}\n  steps:\n", task[0], fixture, f.Scaled)
 				fmt.Fprintf(&b, "  - {call: %s, args: {fault: %s}}\n  - %s\n", proxy.Tool, task[1], strings.Join(f.Steps, "\n  - "))
 			}
@@ -137,7 +142,7 @@ type Result struct {
 func (r *Run) Results() []Result {
 	var results []Result
 	for _, f := range proxy.Faults() {
-		for _, fixture := range Fixtures {
+		for _, fixture := range fixturesFor(f) {
 			status, detail := r.judge(fixture, f)
 			results = append(results, Result{f, fixture, status, detail})
 		}

@@ -9,6 +9,7 @@ import (
 	"orch/conformance/rules"
 	"orch/conformance/webdriver"
 	"orch/fault"
+	"orch/fixtures"
 	"orch/recording"
 	"orch/selftest/proxy"
 )
@@ -65,7 +66,7 @@ func TestResults(t *testing.T) {
 	} {
 		var run Run
 		run.Add(recording.Record{Start: &recording.Start{}})
-		c.sound.Task, c.faulty.Task = soundTask(Fixtures[0], dropsClick), faultyTask(Fixtures[0], dropsClick)
+		c.sound.Task, c.faulty.Task = soundTask(fixtures.Native, dropsClick), faultyTask(fixtures.Native, dropsClick)
 		run.Add(recording.Record{Attempt: c.sound})
 		run.Add(recording.Record{Attempt: c.faulty})
 		if got := run.Results(); got[0].Status != c.want || got[1].Status != Lost {
@@ -92,7 +93,7 @@ func TestErr(t *testing.T) {
 
 func TestTheSuiteLoads(t *testing.T) {
 	s, _, err := Load()
-	if err != nil || len(s.Tasks) <= len(Fixtures)*len(proxy.Faults()) {
+	if err != nil || len(s.Tasks) <= 2*len(proxy.Faults()) {
 		t.Fatalf("%v, %v", s, err)
 	}
 }

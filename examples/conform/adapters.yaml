@@ -30,3 +30,9 @@ known_gaps:
   - {<<: *late, step: 2, rule: row-replays-its-page}
   - {<<: *late, step: 3, rule: row-replays-its-page}
   - {<<: *late, step: 4, rule: row-replays-its-page}
+  - &twice
+    <<: *late
+    rule: one-anchor-per-document
+    reason: Without BiDi, two drains that overlap on a busy machine each inject the collector.
+  - {<<: *twice, step: 4}
+  - {<<: *twice, step: 5}

@@ -193,7 +193,7 @@ func TestLoadRefuses(t *testing.T) {
 func TestTheExampleLoads(t *testing.T) {
 	all := must(Load("../../../examples/conform/adapters.yaml"))
 	chosen := must(Select(all, []string{"selenium"}, []string{"classic"}))
-	if len(chosen) != 1 || len(chosen[0].Gaps) != 6 || !slices.Equal(chosen[0].Modes, []webdriver.Mode{webdriver.Classic}) {
+	if len(chosen) != 1 || len(chosen[0].Gaps) != 9 || !slices.Equal(chosen[0].Modes, []webdriver.Mode{webdriver.Classic}) {
 		t.Errorf("%+v", chosen)
 	}
 	if _, err := Select(all, []string{"selenum"}, nil); fault.Status(err) != 2 {
