@@ -17,6 +17,7 @@ import (
 // Status is one row of orch ls.
 type Status struct {
 	Name      string    `json:"name"`
+	ID        string    `json:"id"` // in the names of its container, folder or domain
 	Provider  string    `json:"provider"`
 	Desktop   string    `json:"desktop"`
 	Size      string    `json:"size,omitempty"`
@@ -62,7 +63,7 @@ func (o *Orchestrator) list(state func(record) string) ([]Status, error) {
 	for i, r := range records {
 		asking.Go(func() {
 			rows[i] = Status{
-				Name: r.Name, Provider: fmt.Sprint(r.Keys["provider"]), Desktop: r.Desktop, State: state(r),
+				Name: r.Name, ID: r.ID, Provider: fmt.Sprint(r.Keys["provider"]), Desktop: r.Desktop, State: state(r),
 				Temporary: r.Temporary, Since: r.Since, Location: r.Location, Uncollected: o.uncollected(r.ID),
 			}
 			if screen := over(r.Screen, defaultScreen); r.session() != "" {
