@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -72,4 +73,14 @@ func (o *Orch) Expect(status int, args ...string) Result {
 		o.t.Fatalf("orch %q: exit status %d, want %d\n%s\n%s", args, r.Status, status, r.Stdout, r.Stderr)
 	}
 	return r
+}
+
+// Write makes a file in the working directory.
+func (o *Orch) Write(name, text string) {
+	o.t.Helper()
+	path := filepath.Join(o.Dir, name)
+	_ = os.MkdirAll(filepath.Dir(path), 0o755) // WriteFile reports it
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		o.t.Fatal(err)
+	}
 }

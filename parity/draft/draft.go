@@ -2,6 +2,7 @@
 package draft
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,6 +42,41 @@ func (l Launch) Complete(dir string) Launch {
 	needs := map[string][]string{"node": {"nodejs"}, "npx": {"nodejs", "npm"}, "python": {"python-is-python3"}}[l.Command[0]]
 	l.Packages = slices.Compact(slices.Sorted(slices.Values(append(needs, l.Packages...))))
 	return l
+}
+
+// From returns the launch as a profile in another folder must spell it. Files outside a profile's
+// folder arrive under their last element, so the command follows.
+func (l Launch) From(dir string) Launch {
+	base, _ := filepath.Abs(dir)
+	l.Files, l.Command = slices.Clone(l.Files), slices.Clone(l.Command)
+	for i, file := range l.Files {
+		source, _ := filepath.Abs(file)
+		rel, err := filepath.Rel(base, source)
+		if err != nil {
+			rel = source
+		}
+		l.Files[i] = filepath.ToSlash(rel)
+		if !filepath.IsLocal(rel) {
+			rel = filepath.Base(source)
+		}
+		for n, arg := range l.Command {
+			_, absent := os.Stat(arg)
+			if below, err := filepath.Rel(file, arg); absent == nil && err == nil && filepath.IsLocal(below) && rel != filepath.Clean(file) {
+				l.Command[n] = "./" + filepath.ToSlash(filepath.Join(rel, below))
+			}
+		}
+	}
+	return l
+}
+
+// Name turns what a server calls itself into the name of a profile and its file.
+func Name(server string) string {
+	words := strings.FieldsFunc(strings.ToLower(server), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	name := cmp.Or(strings.Join(words, "-"), "server")
+	if name == "orch" || name == "tasks" {
+		name += "-server" // orch.yaml and tasks.yaml mean other things
+	}
+	return name
 }
 
 // YAML is the launch as the head of a profile.

@@ -48,6 +48,19 @@ func Load(nameOrFile string) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	return build(layers)
+}
+
+// Parse is Load for a profile that is in no file. Its paths are relative to the working directory.
+func Parse(name string, data []byte) (*Profile, error) {
+	layers, err := extend(layer{name: name}, data, nil)
+	if err != nil {
+		return nil, err
+	}
+	return build(layers)
+}
+
+func build(layers []layer) (*Profile, error) {
 	top := layers[len(layers)-1]
 	var all []Settings
 	for _, goos := range platforms {
@@ -124,6 +137,10 @@ func chain(name, dir string, below []layer) ([]layer, error) {
 	if l.path != "" && slices.ContainsFunc(below, func(b layer) bool { return b.path == l.path }) {
 		return nil, fault.User("%s extends itself", l.name)
 	}
+	return extend(l, data, below)
+}
+
+func extend(l layer, data []byte, below []layer) (_ []layer, err error) {
 	if l.node, err = userfile.Parse(l.name, data); err != nil {
 		return nil, err
 	}

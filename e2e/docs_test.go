@@ -1,0 +1,69 @@
+package e2e_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"orch/parity/profile"
+	"orch/rig"
+)
+
+// docsBlocks returns a page's fenced blocks: the text before each, its language and its content.
+func docsBlocks(t *testing.T, page string) [][]string {
+	t.Helper()
+	text, err := os.ReadFile(rig.Path("docs", page))
+	blocks := regexp.MustCompile("(?s)(.*?)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(text), -1)
+	if err != nil || len(blocks) == 0 {
+		t.Fatalf("%s has no examples: %v", page, err)
+	}
+	return blocks
+}
+
+func TestTheTutorialRunsAsWritten(t *testing.T) {
+	rig.NeedDocker(t)
+	o := rig.NewOrch(t)
+	if err := os.CopyFS(filepath.Join(o.Dir, "examples", "server"), os.DirFS(rig.Path("examples", "server"))); err != nil {
+		t.Fatal(err)
+	}
+	script := "set -ex\n"
+	for _, block := range docsBlocks(t, "your-server.md") {
+		if name := regexp.MustCompile("Save this as `(.*)`").FindStringSubmatch(block[1]); name != nil {
+			script += "cat >" + name[1] + " <<'END'\n" + block[3] + "END\n"
+		} else {
+			script += strings.ReplaceAll(block[3], "# exits 1", `&& exit 9 || [ $? = 1 ]`)
+		}
+	}
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+	cmd.Dir, cmd.Env = o.Dir, append(o.Env, "PATH="+filepath.Dir(o.Bin)+":"+os.Getenv("PATH"))
+	out, err := cmd.CombinedOutput()
+	if err != nil || strings.Count(string(out), `but "über" arrived`) < 2 {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+func TestTheManualsSuitesAndProfilesLoad(t *testing.T) {
+	rig.NeedDocker(t)
+	o := rig.NewOrch(t)
+	o.Write("site/index.html", "")
+	o.Write("site/assets/a.js", "")
+	suites := docsBlocks(t, "suites.md")
+	for _, block := range suites {
+		o.Write("tasks.yaml", block[3])
+		o.Expect(0, "tasks", "--suite", "tasks.yaml")
+	}
+	profiles := docsBlocks(t, "profiles.md")
+	for _, block := range profiles {
+		if _, err := profile.Parse("profiles.md", []byte(block[3])); err != nil {
+			t.Error(err)
+		}
+	}
+	o.Write("tasks.yaml", suites[0][3])
+	o.Write("my.yaml", profiles[0][3])
+	o.Write("wrapper.py", "import os, sys\nos.execv(sys.argv[1], sys.argv[1:])\n")
+	r := runParity(t, o, 0, "xvfb", "--suite", "tasks.yaml", "--subject", "my.yaml", "--repeats", "1")
+	wantVerdicts(t, r, map[string]string{"mine.greeting": "demonstrated"})
+}
