@@ -40,7 +40,7 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 	cmd.Dir, cmd.Env = o.Dir, append(o.Env, "PATH="+filepath.Dir(o.Bin)+":"+os.Getenv("PATH"))
 	out, err := cmd.CombinedOutput()
-	if err != nil || strings.Count(string(out), `but "über" arrived`) < 2 {
+	if err != nil || strings.Count(string(out), `keys-exact at step 2: asked for "Über"`) < 2 {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
