@@ -45,7 +45,7 @@ func Faults() []Fault {
 	return []Fault{
 		{Name: "drops-click", Rule: rules.OKMeansDelivered, Steps: click, tools: onClick(func(c *call) { c.reply(success()) })},
 		{Name: "denies-click", Rule: rules.ErrorMeansUndelivered, Steps: click, tools: onClick(denyClick)},
-		{Name: "clicks-twice", Rule: rules.NoExtraInput, Steps: click, tools: onClick(func(c *call) { c.forward(); c.reply(c.forward()) })},
+		{Name: "clicks-twice", Rule: rules.NoExtraInput, Steps: click, tools: onClick(clickTwice)},
 		{Name: "clicks-beside", Rule: rules.PointerOnTarget, Steps: click, tools: onClick(clickBeside)},
 		{
 			Name: "pixels-as-points", Rule: rules.PointerOnTarget, Scaled: true, Steps: []string{"click: {client: [20, 20]}"},
@@ -75,6 +75,13 @@ func Faults() []Fault {
 func denyClick(c *call) {
 	c.forward()
 	c.reply(failure("nothing was clicked"))
+}
+
+// clickTwice replies with the first result, whose claims are true of the pair.
+func clickTwice(c *call) {
+	result := c.forward()
+	c.forward()
+	c.reply(result)
 }
 
 // clickAt forwards a click with each coordinate changed.

@@ -1,0 +1,28 @@
+package e2e_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"orch/rig"
+	"orch/selftest/proxy"
+)
+
+func TestSelftest(t *testing.T) {
+	rig.NeedDocker(t)
+	for _, surface := range []string{"xvfb", "sway"} {
+		t.Run(surface, func(t *testing.T) {
+			t.Parallel()
+			out := rig.NewOrch(t).Expect(0, "selftest", surface).Stdout
+			for _, f := range proxy.Faults() {
+				if !regexp.MustCompile(`(?m)^` + f.Rule + ` +` + f.Name + ` +native +caught: `).MatchString(out) {
+					t.Errorf("%s was not caught", f.Name)
+				}
+			}
+			if strings.Contains(out, "skipped") || !strings.Contains(out, "linux-"+surface+"-docker") || t.Failed() {
+				t.Errorf("got:\n%s", out)
+			}
+		})
+	}
+}
