@@ -12,6 +12,7 @@ import (
 
 	"orch/fault"
 	"orch/orchestrator/machine"
+	"orch/runner/protocol"
 )
 
 // Status is one row of orch ls.
@@ -148,7 +149,7 @@ func (l *Link) release(ctx context.Context) error {
 		return nil
 	}
 	if l.machine != nil {
-		if l.Info().Isolated || call(ctx, l.machine.Run, machine.Command{Args: l.args("release")}) == nil {
+		if call(ctx, l.machine.Run, machine.Command{Args: l.args("release")}) == nil {
 			return nil
 		}
 		_ = l.machine.Close()
@@ -159,9 +160,7 @@ func (l *Link) release(ctx context.Context) error {
 		return err
 	}
 	l.machine = m
-	if used, err := m.Has(ctx, "desktop/lock"); err != nil || m.Info().Isolated {
-		return err
-	} else if ran, err := m.Has(ctx, "runs"); err != nil || !used && !ran {
+	if used, err := m.Has(ctx, protocol.UsedFile); err != nil || !used {
 		return err
 	}
 	// Another version of orch may have brought it up.

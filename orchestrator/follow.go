@@ -129,6 +129,6 @@ func (f *follower) outcome(ctx context.Context, err error) error {
 	case err != nil:
 		return err
 	default:
-		return fault.Machine("the runner died in mid-run\n%s", f.said.String()).Hint("%s", tryAgain)
+		return died("the runner died in mid-run", f.said.String())
 	}
 }

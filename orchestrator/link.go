@@ -35,7 +35,7 @@ type Link struct {
 	files    string           // the digest of the manifest that was pushed
 	contents string           // the digest of its files alone
 
-	fresh              bool // the surface was not up before
+	before             *record // nil if the surface was not up
 	enrolled, equipped bool
 	member             bool // one of several machines, whose runs are not come back for
 	use                *lockfile.Lock
@@ -206,13 +206,15 @@ func failure(status int, said string) error {
 	}
 	before, message, own := strings.Cut(said, "orch-runner: ")
 	if !own || status > int(fault.OfMachine) {
-		return fault.Machine("the runner ended with exit status %d\n%s", status, said).Hint("%s", tryAgain)
+		return died(fmt.Sprintf("the runner ended with exit status %d", status), said)
 	}
 	message = strings.ReplaceAll(message, "\n  ", "\n") + "\n" + before
 	return &fault.Error{Party: fault.Party(status), Err: errors.New(strings.TrimSpace(message))}
 }
 
-const tryAgain = "Run the command again; if it recurs, check the machine's memory and disk."
+func died(how, said string) error {
+	return fault.Machine("%s", strings.TrimSpace(how+"\n"+said)).Hint("Run the command again; if it recurs, check the machine's memory and disk.")
+}
 
 // Close drops the link. A temporary surface is taken down, unless another orch still uses it or a
 // run on it has yet to be collected, and so is one that this link failed to bring up.
@@ -228,7 +230,7 @@ func (l *Link) Close() error {
 			_ = l.machine.Close()
 		}
 	}()
-	if !l.enrolled || l.use == nil && (l.equipped || !l.fresh) {
+	if !l.enrolled || l.use == nil && l.equipped {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
@@ -250,14 +252,16 @@ func (l *Link) leave(ctx context.Context) error {
 			return err
 		}
 		defer turn.Remove()
-		if now := o.recordOf(s.Name, false); now == nil || s.Temporary && (!now.Temporary || !o.unused(*now)) {
+		switch now := o.recordOf(s.Name, false); {
+		case now == nil:
 			return nil
-		}
-		if len(o.pendingOf(s.ID)) > 0 {
+		case !s.Temporary && l.before != nil: // the size or the image that failed is not to stay
+			return o.save(*l.before)
+		case s.Temporary && (!now.Temporary || !o.unused(*now)), len(o.pendingOf(s.ID)) > 0:
 			return nil
 		}
 	}
-	if l.machine == nil && l.fresh {
+	if l.machine == nil && l.before == nil {
 		// Up failed. Only a provider that makes machines can have left one half made, and if it
 		// cannot be reached to say so, it was not reached to make one.
 		if s.kind.Disposable {

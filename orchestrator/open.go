@@ -138,7 +138,7 @@ func (l *Link) find(name string) error {
 	if l.screen = over(l.options.Screen, s.Screen); l.options.Keep {
 		s.Screen = l.screen
 	}
-	l.surface, l.provider, l.fresh = s, s.provider, up == nil
+	l.surface, l.provider, l.before = s, s.provider, up
 	if err := checkPixels(over(l.screen, defaultScreen)); err != nil {
 		return err
 	}

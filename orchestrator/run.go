@@ -154,7 +154,21 @@ func (f *follower) tethered(ctx context.Context, request []byte) error {
 	ending, cancel := linger(ctx, endLimit)
 	defer cancel()
 	cmd := machine.Command{Args: f.link.args("run"), Stdin: io.MultiReader(bytes.NewReader(request), tether), Duplex: true}
-	return f.outcome(ctx, f.listen(ending, f.link.seated(), cmd))
+	err := f.listen(ending, f.link.seated(), cmd)
+	if err != nil && f.end == nil && f.link.vanished(ctx) {
+		err = fault.Machine("its machine was removed or paused in mid-run").Hint("The next run makes a new one.")
+	}
+	return f.outcome(ctx, err)
+}
+
+func (l *Link) vanished(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, l.o.Patience)
+	defer cancel()
+	m, err := l.provider.Connect(ctx)
+	if err == nil {
+		_ = m.Close()
+	}
+	return errors.Is(err, machine.ErrNotUp)
 }
 
 // detached follows a run that goes on without its link.

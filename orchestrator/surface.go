@@ -55,7 +55,7 @@ func (o *Orchestrator) define(name, id string, d definition) (*surface, error) {
 		return d.blame(userfile.At(d.node, format, args...))
 	}
 	var common commonKeys
-	if err := decodeBeside(d.node, &common, nil); err != nil {
+	if err := userfile.DecodeNode(only(nodes, "provider", "desktop", "size", "scale"), &common); err != nil {
 		return nil, d.blame(err)
 	}
 	var providers []string
@@ -73,7 +73,10 @@ func (o *Orchestrator) define(name, id string, d definition) (*surface, error) {
 	if s.Desktop = cmp.Or(common.Desktop, s.kind.Desktop, login); !slices.Contains(desktops, s.Desktop) {
 		return nil, blame("desktop", "%s", userfile.Unknown("desktop", s.Desktop, desktops))
 	}
-	var err error
+	_, err := ParseScreen("", common.Scale)
+	if err != nil {
+		return nil, blame("scale", "%v", err)
+	}
 	if s.Screen, err = ParseScreen(common.Size, common.Scale); err != nil {
 		return nil, blame("size", "%v", err)
 	}
@@ -85,11 +88,19 @@ func (o *Orchestrator) define(name, id string, d definition) (*surface, error) {
 	return s, err
 }
 
-// decodeBeside decodes into's keys of a mapping. With others, a key that neither has is refused.
-func decodeBeside(node *yaml.Node, into, others any) error {
-	if others == nil {
-		return node.Decode(into)
+// only is the mapping of some of the keys.
+func only(nodes map[string]yaml.Node, keys ...string) *yaml.Node {
+	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	for _, key := range keys {
+		if value, ok := nodes[key]; ok {
+			mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &value)
+		}
 	}
+	return mapping
+}
+
+// decodeBeside decodes into's keys of a mapping, and refuses a key that neither it nor others has.
+func decodeBeside(node *yaml.Node, into, others any) error {
 	both := reflect.StructOf([]reflect.StructField{
 		{Name: "A", Type: reflect.TypeOf(into).Elem(), Tag: `yaml:",inline"`},
 		{Name: "B", Type: reflect.TypeOf(others).Elem(), Tag: `yaml:",inline"`},

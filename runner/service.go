@@ -57,6 +57,9 @@ func (s service) spawn(ctx context.Context, verb string, place protocol.Place, r
 	if err := os.MkdirAll(string(s), 0o700); err != nil {
 		return nil, err
 	}
+	if err := os.WriteFile(filepath.Join(place.Root, protocol.UsedFile), nil, 0o600); err != nil {
+		return nil, err
+	}
 	log, err := os.Create(s.path("log"))
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"orch/fault"
+	"orch/userfile"
 )
 
 // version is set by the linker.
@@ -35,7 +36,7 @@ func main() {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
 	}
-	if err != nil && ctx.Err() != nil && !errors.Is(err, context.Canceled) {
+	if ctx.Err() != nil && fault.Status(err) == int(fault.OfMachine) { // perhaps only because of the signal
 		fault.Print(stderr, "orch", err)
 		err = context.Canceled
 	}
@@ -68,9 +69,7 @@ harness failed, 130 interrupted.`,
 	}
 	root.InitDefaultCompletionCmd()
 	began := false
-	for _, cmd := range root.Commands() {
-		noteStart(cmd, &began)
-	}
+	noteStart(root, &began)
 	cmd, err := root.ExecuteContextC(ctx)
 	if _, blamed := errors.AsType[*fault.Error](err); err != nil && !began && !blamed {
 		return fault.User("%w", err).Hint("See: %s --help", cmd.CommandPath())
@@ -87,9 +86,22 @@ func noteStart(cmd *cobra.Command, began *bool) {
 		}
 	} else if !cmd.Runnable() {
 		// Otherwise a mistyped subcommand would print the help and succeed.
-		cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		cmd.Args, cmd.RunE = noSubcommand, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	}
 	for _, sub := range cmd.Commands() {
 		noteStart(sub, began)
 	}
+}
+
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if !sub.Hidden {
+			names = append(names, sub.Name())
+		}
+	}
+	return errors.New(userfile.Unknown("command", args[0], names))
 }

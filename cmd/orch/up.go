@@ -60,6 +60,9 @@ func up(ctx context.Context, o *orchestrator.Orchestrator, name string, options 
 	}
 	defer closeSurface(link)
 	width, height := math.Round(float64(d.Width)/d.Scale), math.Round(float64(d.Height)/d.Scale)
+	if want := options.Screen; want.Width != 0 && (width != float64(want.Width) || height != float64(want.Height)) || want.Scale != 0 && want.Scale != d.Scale {
+		stderr.say(name, "it does not have the size and scale that were asked for; a desktop that a run holds changes afterwards")
+	}
 	fmt.Printf("%s is up: %s, %.0fx%.0f at scale %v\n", fault.Plain(name), fault.Plain(d.OS+"-"+d.Session+"-"+link.Provider()), width, height, d.Scale)
 	return nil
 }

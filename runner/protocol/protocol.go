@@ -31,6 +31,9 @@ import (
 // Heartbeat is how often follow writes a newline to stderr.
 const Heartbeat = time.Second
 
+// UsedFile is below a root on which a run or a desktop has been started, and so there may be something to release.
+const UsedFile = "used"
+
 // Place is where on a machine a verb works.
 type Place struct {
 	Root     string  `json:"root"`
