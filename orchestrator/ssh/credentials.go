@@ -3,6 +3,7 @@ package ssh
 import (
 	"bytes"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -130,6 +131,9 @@ func (cr *credentials) unlock(file string, pem []byte) (ssh.Signer, error) {
 	signer, err := ssh.ParsePrivateKeyWithPassphrase(pem, []byte(passphrase))
 	if err != nil {
 		cr.typed.Delete(question)
+		if errors.Is(err, x509.IncorrectPasswordError) {
+			err = errors.New("wrong passphrase")
+		}
 		return nil, denied("%s: %w", file, err).Hint("Run the command again and type the key's passphrase.")
 	}
 	return signer, nil
