@@ -74,4 +74,6 @@ type Scene struct {
 	Subject *recording.Picture // the subject's latest screenshot
 	Aimed   *recording.Point
 	Landed  *recording.Point
+	// Unseen says that the fixture got no press, so that Landed is only where the pointer ended.
+	Unseen bool
 }

@@ -60,25 +60,25 @@ func scene(a *recording.Attempt, step int) Scene {
 		if s.Reply == nil {
 			continue
 		}
-		sc.Aimed, sc.Landed = s.Intent.At, nil
+		sc.Aimed, sc.Landed, sc.Unseen = s.Intent.At, nil, false
 		if sc.Aimed != nil {
-			sc.Landed = landing(a, s)
+			sc.Landed, sc.Unseen = landing(a, s)
 		}
 	}
 	return sc
 }
 
 // landing is where a step's first press or wheel turn arrived, or else where it left the pointer.
-func landing(a *recording.Attempt, s recording.Step) *recording.Point {
+func landing(a *recording.Attempt, s recording.Step) (at *recording.Point, unseen bool) {
 	for _, in := range span(a, s) {
 		if in.Pos != nil && (in.Kind == recording.Down || in.Kind == recording.Wheel) {
-			return in.Pos
+			return in.Pos, false
 		}
 	}
 	if s.After != nil && s.Intent.To == nil {
-		return s.After.Pointer
+		return s.After.Pointer, true
 	}
-	return nil
+	return nil, true
 }
 
 func span(a *recording.Attempt, s recording.Step) []recording.Input {

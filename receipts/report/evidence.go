@@ -32,6 +32,7 @@ type scene struct {
 	Subject *recording.Picture `json:"subject,omitempty"`
 	Aimed   *recording.Point   `json:"aimed,omitempty"`
 	Landed  *recording.Point   `json:"landed,omitempty"`
+	Unseen  bool               `json:"unseen,omitempty"`
 }
 
 type attemptData struct {

@@ -75,6 +75,8 @@ func TestPageInChromium(t *testing.T) {
 		wantAll(t, b.text(".timeline tr:has(.finding)"), "left button down at (70, 50) on go", "The rule: Pointer input lands")
 		wantAll(t, b.text(".timeline"), "→ left_click", "← reply to left_click", "pressed = true", "exit status 0")
 		wantAll(t, b.eval(`all("dialog path:not(.halo)").map((p) => p.getAttribute("d")).join()`).String(), "M40 50", "M70 50")
+		b.eval(`sheet.querySelector(".legend button").click()`)
+		wantAll(t, b.eval(`sheet.querySelector("svg").getAttribute("viewBox")`).String(), "-25 0 160 100")
 		if width := b.eval(`(async () => { const i = new Image(); i.src = sheet.querySelector("image").getAttribute("href"); await i.decode(); return i.width })()`); width.Int() != 160 {
 			t.Errorf("the driver's picture is %s wide", width)
 		}

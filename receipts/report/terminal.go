@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -102,7 +101,7 @@ func (s screen) matrix(all []*receipts.Receipt) {
 			case c.Tone == quiet || c.Tone == known:
 				remark = receipts.Clip(t.Reason, 120)
 			case len(all) == 1 && t.Judged() > 0:
-				remark = (time.Duration(t.MedianMS) * time.Millisecond).String()
+				remark = duration(t.MedianMS)
 			}
 		}
 		rows = append(rows, append(row, painted{quiet, remark}))
@@ -201,8 +200,7 @@ func (s screen) summary(r *receipts.Receipt) {
 	if len(r.Problems()) > 0 {
 		t = bad
 	}
-	wall := (time.Duration(r.WallMS) * time.Millisecond).Round(100 * time.Millisecond)
-	fmt.Fprintf(s, "%s: %s in %v\n", s.paint(bold, r.Title()), s.paint(t, score(r)), wall)
+	fmt.Fprintf(s, "%s: %s in %v\n", s.paint(bold, r.Title()), s.paint(t, score(r)), duration(r.WallMS))
 	for _, notice := range notices(r) {
 		s.line(known, "  %s", notice)
 	}

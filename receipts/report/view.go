@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"orch/conformance"
 	"orch/fault"
@@ -86,7 +85,7 @@ func linkTo(number int, id string, t *receipts.Task) link {
 	if t != nil {
 		l.Href, l.Reason = fmt.Sprintf("#%d/%s", number, url.PathEscape(id)), receipts.Clip(t.Reason, 200)
 		if t.Judged() > 0 {
-			l.Time = (time.Duration(t.MedianMS) * time.Millisecond).String()
+			l.Time = duration(t.MedianMS)
 		}
 	}
 	return l
@@ -196,7 +195,7 @@ func factsOf(r *receipts.Receipt) []fact {
 	facts := []fact{
 		{"folder", filepath.Base(r.Dir)},
 		{"started", r.Started.Format("2006-01-02 15:04:05 UTC")},
-		{"took", (time.Duration(r.WallMS) * time.Millisecond).String()},
+		{"took", duration(r.WallMS)},
 	}
 	if r.Surface.CI != nil {
 		facts = append(facts, fact{"CI job", cmp.Or(r.Surface.CI.URL, r.Surface.CI.Run)})
@@ -265,7 +264,10 @@ func (p *Page) causes() []*cause {
 		}
 	}
 	rank := func(c *cause) int {
-		if c.Rule == "" || strings.HasPrefix(c.Rule, "outcome.") {
+		switch {
+		case c.Rule == "":
+			return 2
+		case strings.HasPrefix(c.Rule, "outcome."):
 			return 1
 		}
 		return 0

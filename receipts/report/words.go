@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"orch/fault"
 	"orch/receipts"
@@ -114,7 +115,7 @@ func names(all []*receipts.Receipt) []string {
 	return out
 }
 
-var wider = regexp.MustCompile(`^(pointer|keyboard|screen|lifecycle)\.`)
+var wider = []string{"pointer", "keyboard", "screen", "lifecycle"}
 
 // score counts the shared task ids apart from the wider ones, since published results know only the former.
 func score(r *receipts.Receipt) string {
@@ -122,7 +123,7 @@ func score(r *receipts.Receipt) string {
 	others := map[string]int{}
 	for _, t := range r.Tasks {
 		group := 0
-		if wider.MatchString(t.ID) {
+		if prefix, _, _ := strings.Cut(t.ID, "."); slices.Contains(wider, prefix) {
 			group = 1
 		}
 		total[group]++
@@ -148,6 +149,14 @@ func score(r *receipts.Receipt) string {
 		text += " (" + strings.Join(rest, ", ") + ")"
 	}
 	return text
+}
+
+func duration(ms int64) string {
+	d := time.Duration(ms) * time.Millisecond
+	if d > time.Second {
+		d = d.Round(100 * time.Millisecond)
+	}
+	return d.String()
 }
 
 // bearing says how much n passes in a row show: the one-sided 95% bound of the binomial.

@@ -20,18 +20,17 @@ const visible = (text) => text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (c) =
 
 // Pictures
 
-function figure(caption, picture, scene, zoomed) {
+function figure(caption, picture, scene, zoom) {
   const source = picture && $("picture-" + picture.blob);
   if (!source) {
     return html("figure", {}, html("figcaption", {}, caption),
-      html("p", {}, picture ? "Not in this page; see captures/" + picture.blob.slice(0, 12) + "… in the receipt" : "None was recorded"));
+      html("p", {}, picture ? "Not in this page; see captures/" + picture.blob.slice(0, 12) + "… in the receipt" : "None was taken up to here"));
   }
   const { x, y, w, h } = picture.region;
   let box = [x, y, w, h];
-  if (zoomed) {
-    const a = scene.aimed, b = scene.landed ?? a;
-    const width = Math.max(160, 2 * Math.abs(a.x - b.x), 2 * Math.abs(a.y - b.y) * w / h), height = width * h / w;
-    box = [(a.x + b.x - width) / 2, (a.y + b.y - height) / 2, width, height];
+  if (zoom) {
+    const height = zoom.width * h / w;
+    box = [zoom.x - zoom.width / 2, zoom.y - height / 2, zoom.width, height];
   }
   const r = box[2] / 45;
   const mark = (name, p, d) => p && ["halo", name].map((style) => svg("path", { class: style, d: `M${p.x} ${p.y}${d}` }));
@@ -48,22 +47,32 @@ function figure(caption, picture, scene, zoomed) {
       mark("landed", scene.landed, `m${-r / 2} ${-r / 2}l${r} ${r}m0 ${-r}l${-r} ${r}`)));
 }
 
-const figures = (scene, zoomed) => [
-  figure("The subject's screenshot", scene.subject, scene, zoomed),
-  figure("The screen, as the driver saw it", scene.driver, scene, zoomed),
+const figures = (scene, zoom) => [
+  figure("The subject's screenshot", scene.subject, scene, zoom),
+  figure("The screen, as the driver saw it", scene.driver, scene, zoom),
 ];
 
+// A click on a picture zooms both in on that place; the button zooms in on the marks.
 function sceneView(scene) {
   const view = html("div", { class: "scene" });
   const point = (p) => `(${Math.round(p.x)}, ${Math.round(p.y)})`;
-  const zoom = scene.aimed && html("button", { type: "button" }, "Zoom");
-  const legend = scene.aimed && html("p", { class: "legend" },
-    html("b", { class: "aimed" }, "○ aimed at " + point(scene.aimed)), "  ",
-    html("b", { class: "landed" }, scene.landed ? "× landed at " + point(scene.landed) : "nothing was seen to land"), "  ", zoom);
-  view.append(...figures(scene, false), legend || "");
+  const { aimed, landed } = scene;
+  const legend = aimed && html("p", { class: "legend" },
+    html("b", { class: "aimed" }, "○ aimed at " + point(aimed)),
+    html("b", { class: "landed" }, landed ? `× ${scene.unseen ? "the pointer ended" : "landed"} at ${point(landed)}` : "nothing was seen to land"),
+    html("button", { type: "button" }, "Zoom"));
+  view.append(...figures(scene), legend || "");
   view.onclick = (event) => {
-    if (!scene.aimed || !event.target.closest("svg, button")) return;
-    const fresh = figures(scene, view.classList.toggle("zoomed"));
+    const picture = event.target.closest("svg");
+    let zoom;
+    if (picture) {
+      const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+      zoom = { x, y, width: picture.viewBox.baseVal.width / 3 };
+    } else if (event.target.closest("button")) {
+      const other = landed ?? aimed;
+      zoom = { x: (aimed.x + other.x) / 2, y: (aimed.y + other.y) / 2, width: Math.max(160, 3 * Math.hypot(aimed.x - other.x, aimed.y - other.y)) };
+    } else return;
+    const fresh = figures(scene, view.classList.toggle("zoomed") && zoom);
     all("figure", view).forEach((old, i) => old.replaceWith(fresh[i]));
   };
   return view;
@@ -222,7 +231,7 @@ $("theme").onclick = () => {
   root.theme = dark ? "light" : "dark";
 };
 
-for (const place of all("[data-scene]")) place.append(...figures(JSON.parse(place.dataset.scene), false));
+for (const place of all("[data-scene]")) place.append(...figures(JSON.parse(place.dataset.scene)));
 addEventListener("hashchange", route);
 filter();
 route();
