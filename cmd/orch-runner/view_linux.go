@@ -1,0 +1,136 @@
+package main
+
+import (
+	"archive/zip"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"orch/fault"
+	"orch/process"
+)
+
+const novncFolder = "/usr/share/novnc"
+
+func init() { verbs["novnc"], verbs["vnc"] = packViewer, serveVNC }
+
+func vncProgram() string {
+	if os.Getenv("WAYLAND_DISPLAY") != "" {
+		return "wayvnc"
+	}
+	return "x11vnc"
+}
+
+// packViewer prints noVNC as a zip archive, unless there is no VNC server for it to talk to.
+func packViewer(context.Context, []string) error {
+	_, err := exec.LookPath(vncProgram())
+	if err == nil {
+		_, err = os.Stat(filepath.Join(novncFolder, "vnc.html"))
+	}
+	if err != nil {
+		return fault.Machine("the live view lacks a part: %w", err).Hint("On that machine: apt-get install novnc %s", vncProgram())
+	}
+	archive, folder := zip.NewWriter(os.Stdout), os.DirFS(novncFolder)
+	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(folder, name)
+		if err != nil && entry.Type() == fs.ModeSymlink {
+			return nil // a link into a package that is not installed
+		} else if err != nil {
+			return err
+		}
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name})
+		if err == nil {
+			_, err = w.Write(content)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+// serveVNC joins stdin and stdout to a VNC server of their own, on a socket that only this user can reach.
+func serveVNC(ctx context.Context, args []string) error {
+	dir, err := os.MkdirTemp("", "orch-vnc")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	socket, interactive := filepath.Join(dir, "vnc"), slices.Contains(args, "interactive")
+	cmd := exec.Command("wayvnc", "--config=/dev/null", "--socket="+filepath.Join(dir, "control"), "--disable-resizing", "--unix-socket", socket)
+	viewOnly, connect := "--disable-input", func() (io.ReadWriteCloser, error) { return net.Dial("unix", socket) }
+	if vncProgram() == "x11vnc" {
+		pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		// Without -repeat, x11vnc would turn the desktop's key repeat off.
+		cmd = exec.Command("x11vnc", "-inetd", "-norc", "-nopw", "-repeat", "-nosel", "-noremote", "-nocmds")
+		theirs := os.NewFile(uintptr(pair[0]), "vnc")
+		cmd.Stdin, cmd.Stdout = theirs, theirs
+		// It takes even an empty WAYLAND_DISPLAY for a Wayland session, and gives up.
+		cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return entry == "WAYLAND_DISPLAY=" })
+		viewOnly, connect = "-viewonly", func() (io.ReadWriteCloser, error) { return os.NewFile(uintptr(pair[1]), "vnc"), theirs.Close() }
+	}
+	if !interactive {
+		cmd.Args = slices.Insert(cmd.Args, 1, viewOnly)
+	}
+	var output process.Tail
+	cmd.Stderr = &output
+	server, err := process.Start(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		// Given the chance, x11vnc frees its shared memory, which would otherwise outlive it.
+		_ = server.Signal(os.Interrupt)
+		select {
+		case <-server.Exited():
+		case <-time.After(2 * time.Second):
+		}
+		server.Kill()
+	}()
+	conn, err := connect()
+	for ; err != nil; conn, err = connect() {
+		select {
+		case <-time.After(20 * time.Millisecond): // wayvnc does not say when it listens
+		case <-server.Exited():
+			return fmt.Errorf("%s ended (%v): %s", vncProgram(), server.State(), output.String())
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer conn.Close()
+	// Either side's going away is the normal end, so the copies' errors say nothing.
+	viewerLeft, serverLeft := make(chan struct{}), make(chan int64, 1)
+	go func() {
+		_, _ = io.Copy(conn, os.Stdin)
+		close(viewerLeft)
+	}()
+	go func() {
+		n, _ := io.Copy(os.Stdout, conn)
+		serverLeft <- n
+	}()
+	select {
+	case sent := <-serverLeft:
+		if sent == 0 {
+			server.Kill()
+			return fmt.Errorf("%s did not start: %s", vncProgram(), output.String())
+		}
+	case <-viewerLeft:
+	case <-ctx.Done():
+	}
+	return nil
+}
