@@ -163,6 +163,8 @@ func TestFullSSHLinkCutThreeTimes(t *testing.T) {
 	lab.Expect(0, "up", "lab")
 	undisturbed := gate.run(t.Context(), t, lab.Orch, "whole", func(int) {})
 
+	config, _ := os.ReadFile(lab.server.ClientConfig)
+	lab.server.Write(t, "ssh_config", string(config)+"ServerAliveInterval 1\nServerAliveCountMax 5\n")
 	cuts := 0
 	starts := gate.run(t.Context(), t, lab.Orch, "cut", func(start int) {
 		if start < 2 || start > 4 {
@@ -171,7 +173,11 @@ func TestFullSSHLinkCutThreeTimes(t *testing.T) {
 		// The subject waits until orch has logged in again, so that each cut hits a live connection.
 		cuts++
 		logins := lab.server.Logins.Load()
-		lab.line.Cut()
+		if start == 3 {
+			lab.line.Freeze() // as when a laptop wakes on another network
+		} else {
+			lab.line.Cut()
+		}
 		for limit := time.Now().Add(time.Minute); lab.server.Logins.Load() == logins; time.Sleep(10 * time.Millisecond) {
 			if time.Now().After(limit) {
 				t.Fatal("orch did not connect again")

@@ -1,6 +1,11 @@
 package machine
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+
+	"orch/fault"
+)
 
 // ErrDenied marks a failure to connect that trying again cannot cure and may make worse: rejected
 // credentials, or a machine that is not the one it should be.
@@ -8,6 +13,11 @@ var ErrDenied = errors.New("denied")
 
 // Denied marks err as ErrDenied and keeps its text.
 func Denied(err error) error { return denied{err} }
+
+// Denial is a fault of the machine that is ErrDenied.
+func Denial(format string, args ...any) *fault.Error {
+	return fault.Machine("%w", Denied(fmt.Errorf(format, args...)))
+}
 
 type denied struct{ error }
 

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 
 	"orch/fault"
+	"orch/orchestrator/machine"
 )
 
 // secrets holds what the user has typed, by the question that was asked.
@@ -126,7 +127,7 @@ func (cr *credentials) unlock(file string, pem []byte) (ssh.Signer, error) {
 	question := fmt.Sprintf("Passphrase for %s: ", file)
 	passphrase, err := cr.secret(question)
 	if err != nil {
-		return nil, denied("%s needs its passphrase, and %w", file, err).Hint("Add the key to an agent: ssh-add %s", quote(file))
+		return nil, machine.Denial("%s needs its passphrase, and %w", file, err).Hint("Add the key to an agent: ssh-add %s", quote(file))
 	}
 	signer, err := ssh.ParsePrivateKeyWithPassphrase(pem, []byte(passphrase))
 	if err != nil {
@@ -134,7 +135,7 @@ func (cr *credentials) unlock(file string, pem []byte) (ssh.Signer, error) {
 		if errors.Is(err, x509.IncorrectPasswordError) {
 			err = errors.New("wrong passphrase")
 		}
-		return nil, denied("%s: %w", file, err).Hint("Run the command again and type the key's passphrase.")
+		return nil, machine.Denial("%s: %w", file, err).Hint("Run the command again and type the key's passphrase.")
 	}
 	return signer, nil
 }
@@ -181,7 +182,7 @@ func (cr *credentials) rejected() error {
 	if len(cr.notes) > 0 {
 		offered = "offered " + strings.Join(cr.notes, ", ")
 	}
-	return denied("%s refused the login: %s", cr.hop, offered).
+	return machine.Denial("%s refused the login: %s", cr.hop, offered).
 		Hint("Check the user name, and that the key is in that user's authorized_keys (ssh-copy-id puts it there).")
 }
 

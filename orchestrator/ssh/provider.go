@@ -18,13 +18,16 @@ func New(c Config) *Provider { return &Provider{dialer{Config: c, terminal: open
 
 // survey prints, on its last lines, what the machine is and whether the folder $2 in $1 is orch's.
 // It makes the folder first if $3 is "make".
-const survey = `cd && cd -- "$1" || exit; root=${PWD%/}/$2; state=absent; ` +
+const survey = `cd && cd -- "$1" || exit 66; root=${PWD%/}/$2; state=absent; ` +
 	`if [ "$3" = make ]; then [ -e "$root" ] || mkdir -m 700 "$root" || [ -d "$root" ] || exit; fi; ` +
 	`if [ -L "$root" ]; then state=foreign; elif [ -e "$root" ]; then state=foreign; ` +
 	`if [ -d "$root" ] && [ -O "$root" ]; then ` +
 	`if [ -f "$root/` + relay.Marker + `" ]; then state=ours; elif [ -z "$(ls -A "$root")" ]; then ` +
 	`chmod 700 "$root" && : >"$root/` + relay.Marker + `" && state=ours || exit; fi; fi; fi; ` +
 	`echo; uname -sm; printf '%s\n' "$state" "$root"`
+
+// noDir is survey's status when $1 is not there.
+const noDir = 66
 
 // erase removes the folder $1, the marker last, so that an interrupted removal can be finished.
 const erase = `cd -- "$1" && { chmod -R u+rwX . 2>/dev/null; ` +
@@ -94,8 +97,8 @@ func (h *host) survey(ctx context.Context, dir, mode string) error {
 	}
 	out, err := h.script(ctx, "prepare a folder", survey, dir, folder, mode)
 	if failed, ok := errors.AsType[*scriptError](err); ok {
-		if mode == "find" {
-			return errors.Join(machine.ErrNotUp, failed)
+		if mode == "find" && failed.status == noDir {
+			return machine.ErrNotUp
 		}
 		return fault.Machine("%w", failed).
 			Hint("Set dir to a folder that exists there and has room. A Windows machine needs provider: winrm.")

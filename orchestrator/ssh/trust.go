@@ -104,7 +104,7 @@ func (t *trust) check(_ string, _ net.Addr, key ssh.PublicKey) error {
 		if sameKey(key, t.pinned) || sameKey(plain(key), t.pinned) {
 			return nil
 		}
-		return denied("%s shows the host key %s, not the expected %s", t.hop, describe(key), describe(t.pinned))
+		return machine.Denial("%s shows the host key %s, not the expected %s", t.hop, describe(key), describe(t.pinned))
 	}
 	err := t.verify(key)
 	if err != nil && !t.signed {
@@ -116,10 +116,10 @@ func (t *trust) check(_ string, _ net.Addr, key ssh.PublicKey) error {
 	switch {
 	case err == nil:
 	case !mismatch:
-		return denied("the host key of %s is not valid: %w", name, err).Hint("Ask whoever runs the machine for its current key.")
+		return machine.Denial("the host key of %s is not valid: %w", name, err).Hint("Ask whoever runs the machine for its current key.")
 	case len(t.known) > 0:
 		old := t.known[0]
-		return denied("the host key of %s has changed: it is now %s, and %s:%d has %s", name, describe(key), old.Filename, old.Line, describe(old.Key)).
+		return machine.Denial("the host key of %s has changed: it is now %s, and %s:%d has %s", name, describe(key), old.Filename, old.Line, describe(old.Key)).
 			Hint("Someone may be intercepting the connection. If the machine was reinstalled, run: ssh-keygen -f %s -R %s", quote(old.Filename), quote(name))
 	default:
 		if err := t.learn(name, key); err != nil {
@@ -132,7 +132,7 @@ func (t *trust) check(_ string, _ net.Addr, key ssh.PublicKey) error {
 
 // learn asks the user about a host that is not on record, and records it.
 func (t *trust) learn(name string, key ssh.PublicKey) error {
-	unknown := denied("%s is not a known host: its key is %s", name, describe(key))
+	unknown := machine.Denial("%s is not a known host: its key is %s", name, describe(key))
 	if len(t.hop.userHosts) == 0 {
 		return unknown.Hint("Name a known_hosts file for this surface.")
 	}
@@ -177,7 +177,3 @@ func plain(key ssh.PublicKey) ssh.PublicKey {
 }
 
 func describe(key ssh.PublicKey) string { return key.Type() + " " + ssh.FingerprintSHA256(key) }
-
-func denied(format string, args ...any) *fault.Error {
-	return fault.Machine("%w", machine.Denied(fmt.Errorf(format, args...)))
-}

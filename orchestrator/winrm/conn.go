@@ -105,7 +105,7 @@ func (a *account) dial(ctx context.Context) (*conn, error) {
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = raw.Close()
 			if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-				return nil, denied("the certificate of %s is not trusted: %w", a.Address, err).
+				return nil, machine.Denial("the certificate of %s is not trusted: %w", a.Address, err).
 					Hint("Name that certificate, or its authority's, as ca_file, and use the host name that it was issued for.")
 			}
 			return nil, err
@@ -140,19 +140,19 @@ func (a *account) authenticate(ctx context.Context, c *conn) error {
 	if reply.StatusCode != http.StatusUnauthorized {
 		return fmt.Errorf("HTTP status %s is not how WinRM answers", reply.Status)
 	} else if len(challenge) == 0 {
-		return denied("%s does not offer NTLM, and orch sends no password in any other way", a.Address).
+		return machine.Denial("%s does not offer NTLM, and orch sends no password in any other way", a.Address).
 			Hint(`Run there: Set-Item WSMan:\localhost\Service\Auth\Negotiate $true`)
 	}
 	var key []byte
 	proof, err := ntlmssp.NewAuthenticateMessage(challenge, a.User, a.password,
 		&ntlmssp.AuthenticateMessageOptions{ExportedSessionKey: &key, RequireSealing: sealed})
 	if err != nil {
-		return denied("%s does not agree to NTLMv2 with 128-bit encryption: %w", a.Address, err).Hint("Use HTTPS: set https: true.")
+		return machine.Denial("%s does not agree to NTLMv2 with 128-bit encryption: %w", a.Address, err).Hint("Use HTTPS: set https: true.")
 	}
 	if reply, err = offer(proof); err != nil {
 		return err
 	} else if reply.StatusCode == http.StatusUnauthorized {
-		return denied("%s refused the user %s or the password; orch tried once, so as not to lock the account", a.Address, a.User)
+		return machine.Denial("%s refused the user %s or the password; orch tried once, so as not to lock the account", a.Address, a.User)
 	} else if reply.StatusCode != http.StatusOK {
 		return fmt.Errorf("the login ended with HTTP status %s", reply.Status)
 	}
@@ -160,10 +160,6 @@ func (a *account) authenticate(ctx context.Context, c *conn) error {
 		c.sending, c.read = newDirection(key, "client-to-server"), newDirection(key, "server-to-client")
 	}
 	return nil
-}
-
-func denied(format string, args ...any) *fault.Error {
-	return fault.Machine("%w", machine.Denied(fmt.Errorf(format, args...)))
 }
 
 // exchange makes one HTTP request. The end of ctx closes the connection, and with it a long poll.

@@ -78,9 +78,7 @@ var architectures = map[string]string{"AMD64": "amd64", "ARM64": "arm64"}
 
 func (p *Provider) connect(ctx context.Context, mode string) (*host, error) {
 	h := p.newHost()
-	for shell := range p.abandoned.Range {
-		h.closeShell(ctx, shell.(string))
-	}
+	p.abandoned.Range(func(shell, _ any) bool { return h.closeShell(ctx, shell.(string)) })
 	o, err := h.script(ctx, "survey", variables{"name": h.name, "mode": mode, "marker": relay.Marker}, nil)
 	h.info = machine.Info{OS: "windows", Arch: architectures[o.Arch], Root: o.Root}
 	switch {

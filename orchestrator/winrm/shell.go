@@ -25,7 +25,7 @@ const (
 	shellIdle = "PT300S"
 	// envelopeOverhead is more than a Send needs around its data.
 	envelopeOverhead = 3 << 10
-	// cleanupLimit bounds the goodbye after an interrupt.
+	// cleanupLimit bounds the goodbye after an interrupt or a failure.
 	cleanupLimit = 2 * time.Second
 )
 
@@ -60,7 +60,7 @@ func (h *host) openShell(ctx context.Context) (string, error) {
 	}
 	r, err := h.client.call(ctx, message)
 	if isFault(err, codeAccessDenied) {
-		return "", denied("%s may not run commands on %s: %w", h.provider.account.User, h.provider.account.Address, err).
+		return "", machine.Denial("%s may not run commands on %s: %w", h.provider.account.User, h.provider.account.Address, err).
 			Hint("Use an administrator. For a local account, set LocalAccountTokenFilterPolicy to 1 there, as Enable-PSRemoting does.")
 	} else if err != nil {
 		return "", err
@@ -71,17 +71,16 @@ func (h *host) openShell(ctx context.Context) (string, error) {
 	return "", errors.New("the reply names no shell")
 }
 
-// closeShell ends whatever still runs in a shell. One that cannot be reached is remembered, since a
-// user may hold only thirty.
-func (h *host) closeShell(ctx context.Context, shell string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
-	defer cancel()
+// closeShell ends whatever still runs in a shell, and reports whether it could. If not, the shell is
+// remembered, since a user may hold only thirty.
+func (h *host) closeShell(ctx context.Context, shell string) bool {
 	_, err := h.client.call(ctx, winrm.NewDeleteShellRequest(h.url, shell, parameters))
 	if err == nil || isFault(err, codeNoSuchShell) {
 		h.provider.abandoned.Delete(shell)
-	} else {
-		h.provider.abandoned.Store(shell, nil)
+		return true
 	}
+	h.provider.abandoned.Store(shell, nil)
+	return false
 }
 
 // Run gives each command a shell of its own, whose end also ends the command.
@@ -102,7 +101,17 @@ func (h *host) run(ctx context.Context, line string, cmd machine.Command) (int, 
 	if err != nil {
 		return 0, err
 	}
-	defer h.closeShell(ctx, shell)
+	status, err := h.runIn(ctx, shell, line, cmd)
+	if err != nil || ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), cleanupLimit)
+		defer cancel()
+	}
+	h.closeShell(ctx, shell)
+	return status, err
+}
+
+func (h *host) runIn(ctx context.Context, shell, line string, cmd machine.Command) (int, error) {
 	c, err := h.start(ctx, shell, line)
 	if err != nil {
 		return 0, err
