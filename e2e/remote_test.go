@@ -74,8 +74,8 @@ func TestFullTwoOrchsBuildOneImage(t *testing.T) {
 	var b *bed
 	for range 2 {
 		b = newBed(t)
-		b.Env = append(b.Env, "ALL_PROXY=socks5://me:"+secret+"@proxy.invalid")
-		b.write("mine.yaml", "name: mine\nextends: reference\nimage: {run: 'test -n \"$ALL_PROXY\"; echo "+mark+" >/mark'}")
+		b.Env = append(b.Env, "https_proxy=http://me:"+secret+"@proxy.invalid")
+		b.write("mine.yaml", "name: mine\nextends: reference\nimage: {run: 'test -n \"$HTTPS_PROXY\"; echo "+mark+" >/mark'}")
 		runs = append(runs, b.start("up", "xvfb", "--subject", "mine.yaml"))
 	}
 	builds := 0

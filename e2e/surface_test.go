@@ -162,17 +162,16 @@ func TestSurfacesAtOnceAndInShards(t *testing.T) {
 
 func TestSurfaceWithoutABrowser(t *testing.T) {
 	b := newBed(t)
-	bin := t.TempDir()
-	programs, _ := filepath.Glob("/usr/bin/*")
-	for _, program := range programs {
-		if name := filepath.Base(program); !strings.Contains(name, "chrom") && !strings.Contains(name, "edge") {
-			_ = os.Symlink(program, filepath.Join(bin, name))
-		}
-	}
-	b.Env = append(b.Env, "PATH="+bin)
-	bedContains(t, strings.ToLower(b.Expect(3, "parity", "here", "--task", "browser.tabs").Stderr), "chromium", "install")
-	bedContains(t, b.Expect(3, "doctor", "here").Stdout, "FAIL  browser", "ok    tk")
-	b.leftNothing()
+	b.write("mine.yaml", "name: mine\nextends: reference\nimage: {run: rm -r /usr/lib/chromium /usr/bin/chromium}\nsetup: exit 1")
+	b.Expect(0, "up", "xvfb")
+	up := b.only()
+	bedContains(t, b.Expect(3, "parity", "--subject", "mine.yaml", "--task", "browser.tabs").Stderr, "Install Chromium")
+	bedContains(t, b.Expect(3, "doctor", "xvfb").Stdout, "FAIL  browser", "ok    tk")
+	// The subject's image is no other's.
+	b.Expect(0, "up", "xvfb")
+	b.Expect(0, "doctor", "xvfb")
+	b.Expect(0, "down", "xvfb")
+	b.leftNothing(up.ID)
 }
 
 func TestSurfaceGetsTheSubjectsFiles(t *testing.T) {

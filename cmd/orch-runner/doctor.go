@@ -52,5 +52,8 @@ func checkFixtures(ctx context.Context, driver drivers.Driver) []protocol.Check 
 	defer func() { _ = launcher.Close() }()
 	browser, tk := launcher.Available(fixtures.Browser), launcher.Available(fixtures.Native)
 	versions := launcher.Versions(ctx)
+	if driver.Describe().Session == "wine" {
+		browser, versions["browser"] = nil, "none under Wine, so browser tasks are skipped"
+	}
 	return []protocol.Check{protocol.Checked("browser", versions["browser"], browser), protocol.Checked("tk", versions["tk"], tk)}
 }

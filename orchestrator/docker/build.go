@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/containerd/errdefs"
@@ -88,9 +89,13 @@ func (e *Engine) build(ctx context.Context, image *images.Image, base string, pr
 	if err != nil {
 		return fmt.Errorf("build %s: %w", image.Tag(), err)
 	}
-	var log process.Tail
+	log := new(process.Tail) // of the latest step
 	err = readMessages(result.Body, func(text string) {
-		_, _ = io.WriteString(&log, text)
+		if strings.HasPrefix(text, " ---> ") {
+			log = new(process.Tail)
+		} else if !strings.HasPrefix(text, "Removing intermediate container") {
+			_, _ = io.WriteString(log, colour.ReplaceAllString(text, ""))
+		}
 		if line, _, _ := strings.Cut(text, "\n"); newsworthy(line) {
 			progress(fmt.Sprintf("%s: %.100s", image.Name, strings.Join(strings.Fields(line), " ")))
 		}
@@ -104,6 +109,9 @@ func (e *Engine) build(ctx context.Context, image *images.Image, base string, pr
 	return fault.Machine("build %s: %w\n%s", image.Tag(), err, log.Lines(15)).
 		Hint("The engine must reach Debian's packages; behind a proxy, set HTTP_PROXY. Then run the command again.")
 }
+
+// colour is what the builder puts around a command's stderr.
+var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 func newsworthy(line string) bool {
 	return strings.HasPrefix(line, "Step ") && strings.Contains(line, " : RUN ") ||
@@ -130,7 +138,7 @@ func readMessages(body io.ReadCloser, text func(string)) error {
 // proxies are the build arguments that Docker predefines and keeps out of an image's history.
 func proxies() (arguments map[string]*string, loopback bool) {
 	arguments = map[string]*string{}
-	for _, upper := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"} {
+	for _, upper := range []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"} {
 		lower := strings.ToLower(upper)
 		value := cmp.Or(os.Getenv(lower), os.Getenv(upper))
 		if value == "" {
