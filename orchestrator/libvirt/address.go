@@ -39,7 +39,7 @@ func (c *conn) address(domain virt.Domain, port uint16) (string, error) {
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("the guest has no DHCP lease, and %w", err)
+		return "", fmt.Errorf("the guest has no DHCP lease (%w)", err)
 	}
 	return "", errors.New("the guest has no DHCP lease, and its agent knows no address")
 }

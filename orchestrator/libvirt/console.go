@@ -2,6 +2,7 @@ package libvirt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -17,14 +18,17 @@ import (
 // screenshot returns a PNG of the guest's screen.
 func (c *conn) screenshot(domain virt.Domain) ([]byte, error) {
 	var picture bytes.Buffer
-	mime, err := c.DomainScreenshot(domain, &picture, 0, 0)
-	if err != nil {
-		return nil, fmt.Errorf("take a picture of %s: %w", domain.Name, err)
-	}
-	if len(mime) == 1 && mime[0] == "image/png" {
+	// go-libvirt looks for the MIME type in the stream's last packet, and so fails after a whole
+	// picture too. The picture itself says whether it is whole.
+	_, err := c.DomainScreenshot(domain, &picture, 0, 0)
+	if _, broken := png.Decode(bytes.NewReader(picture.Bytes())); broken == nil {
 		return picture.Bytes(), nil
 	}
-	return pixmapToPNG(&picture)
+	converted, broken := pixmapToPNG(&picture)
+	if broken != nil {
+		return nil, fmt.Errorf("take a picture of %s: %w", domain.Name, cmp.Or(err, broken))
+	}
+	return converted, nil
 }
 
 // pixmapToPNG converts what QEMU before 7.1 writes.
@@ -51,7 +55,7 @@ func (c *conn) illustrate(failure *fault.Error, domain virt.Domain, home, name s
 		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, picture, 0o600))
 	}
 	if err != nil {
-		return failure
+		return failure.Hint("%s\nThere is no picture of its screen: %v", failure.Remedy, err)
 	}
 	return failure.Hint("Its screen is in %s\n%s", path, failure.Remedy)
 }

@@ -88,12 +88,12 @@ func (c *conn) running(name string) (virt.Domain, error) {
 	return domain, err
 }
 
-// tether starts a domain that libvirt destroys and forgets when this connection ends, however orch does.
+// tether starts a domain that libvirt destroys when this connection ends, however orch does.
 func (c *conn) tether(domain virt.Domain) error {
 	if _, err := c.DomainCreateWithFlags(domain, uint32(virt.DomainStartAutodestroy)); err != nil {
 		return cannotStart(domain.Name, err)
 	}
-	return c.DomainUndefineFlags(domain, virt.DomainUndefineNvram)
+	return nil
 }
 
 // remove ends and forgets a domain, with its firmware variables and its TPM's state.

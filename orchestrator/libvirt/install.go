@@ -32,8 +32,8 @@ func (b Build) Install(ctx context.Context, in Install) error {
 		return err
 	}
 	base := b.Base
-	name, isoName, answersName := base.Resource(base.Name+".install"), base.Resource(base.Name+".iso"), base.Resource(base.Name+".answers")
 	return b.run(ctx, func(c *conn, pool virt.StoragePool) (err error) {
+		name, isoName, answersName := base.Resource(base.Name+".install"), base.Resource(base.Name+".iso"), base.Resource(base.Name+".answers")
 		d := vms.Domain{Base: base, Name: name, Discs: make([]string, 2)}
 		if _, d.Disk, err = c.create(pool, vms.Volume{Name: base.Volume(), Format: "qcow2", Bytes: base.Bytes}); err != nil {
 			return err
@@ -53,10 +53,10 @@ func (b Build) Install(ctx context.Context, in Install) error {
 			return err
 		}
 		b.Progress("starting Windows Setup; to watch: virt-viewer --attach -c " + base.URI + " " + name)
-		if err := b.attend(c, domain, in.Timeout); err != nil {
+		if err := b.attend(ctx, c, domain, in.Timeout); err != nil {
 			return err
 		}
-		return errors.Join(c.deleteVolume(pool, isoName), c.deleteVolume(pool, answersName))
+		return errors.Join(c.remove(name), c.deleteVolume(pool, isoName), c.deleteVolume(pool, answersName))
 	})
 }
 
@@ -67,37 +67,37 @@ const (
 )
 
 // attend follows an install until the guest has said that it is done and has turned itself off.
-func (b Build) attend(c *conn, domain virt.Domain, timeout time.Duration) error {
-	reports, stop := c.reports(domain)
-	defer stop()
+func (b Build) attend(ctx context.Context, c *conn, domain virt.Domain, timeout time.Duration) error {
 	fail := func(err *fault.Error) error { return c.illustrate(err, domain, b.Home, b.Base.Name) }
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	reports, closed := make(chan string), make(chan error, 1)
+	go func() { closed <- c.host.listen(ctx, domain, reports) }()
 	tick := time.NewTicker(time.Second)
 	defer tick.Stop()
 	began, loaded, done := time.Now(), false, false
 	for {
 		select {
-		case report, open := <-reports:
+		case report := <-reports:
 			if cause, failed := strings.CutPrefix(report, vms.Failed); failed {
 				return fail(fault.Machine("set up Windows: %s", cause))
 			}
-			switch {
-			case !open:
-				reports = nil
-			case report == vms.Done:
-				done = true
-				b.Progress("waiting for Windows to shut down")
-			default:
-				b.Progress(report)
+			if report == vms.Done {
+				done, report = true, "waiting for Windows to shut down"
 			}
+			b.Progress(report)
 			continue
+		case err := <-closed:
+			if !done {
+				return fault.Machine("the guest stopped, or its serial port was lost, before the install was complete: %w", err).
+					Hint("libvirt's log of %s may say why.", domain.Name)
+			}
 		case <-tick.C:
 		}
 		_, err := c.running(domain.Name)
 		switch stopped := errors.Is(err, machine.ErrNotUp); {
 		case stopped && done:
 			return nil
-		case stopped && reports == nil:
-			return fault.Machine("the guest stopped before the install was complete").Hint("libvirt's log of %s may say why.", domain.Name)
 		case err != nil && !stopped:
 			return err
 		case !loaded && time.Since(began) > min(timeout, loadTimeout):
@@ -116,26 +116,23 @@ func (b Build) attend(c *conn, domain virt.Domain, timeout time.Duration) error 
 	}
 }
 
-// reports yields what the set-up script writes to the serial port, and is closed with the port.
-func (c *conn) reports(domain virt.Domain) (lines <-chan string, stop func()) {
+// listen sends what the set-up script writes to the serial port, until the port closes or ctx ends. It
+// uses a connection of its own, since a stream that is not being read holds up every other reply.
+func (h *host) listen(ctx context.Context, domain virt.Domain, reports chan<- string) error {
 	r, w := io.Pipe()
-	out, stopped := make(chan string), make(chan struct{})
-	go func() { _ = w.CloseWithError(c.DomainOpenConsole(domain, nil, w, 0)) }()
 	go func() {
-		// The connection stalls unless the port is read, even when nobody listens any more.
-		defer close(out)
-		for port := bufio.NewReader(r); ; {
-			line, _, err := port.ReadLine()
-			if err != nil {
-				return
-			}
-			if _, report, ok := strings.Cut(string(line), vms.Report); ok {
-				select {
-				case out <- strings.TrimSpace(report):
-				case <-stopped:
-				}
+		_ = w.CloseWithError(h.with(ctx, func(c *conn) error { return c.DomainOpenConsole(domain, nil, w, 0) }))
+	}()
+	for port := bufio.NewReader(r); ; {
+		line, _, err := port.ReadLine()
+		if err != nil {
+			return err
+		}
+		if _, report, ok := strings.Cut(string(line), vms.Report); ok {
+			select {
+			case reports <- strings.TrimSpace(report):
+			case <-ctx.Done():
 			}
 		}
-	}()
-	return out, func() { close(stopped) }
+	}
 }

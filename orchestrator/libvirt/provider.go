@@ -148,7 +148,10 @@ func (p *provider) start(ctx context.Context, c *conn, req machine.Request) (dom
 	if err := c.tether(domain); err != nil {
 		return domain, err
 	}
-	// QEMU holds the file open, and its space is freed with the guest.
+	// QEMU holds its files open, and nothing of it will be left when it ends.
+	if err := c.DomainUndefineFlags(domain, virt.DomainUndefineNvram); err != nil {
+		return domain, err
+	}
 	return domain, c.deleteVolume(pool, p.name)
 }
 
