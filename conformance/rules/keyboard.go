@@ -47,6 +47,9 @@ func (s span) typing() delivery {
 		d.missing = "no key or text arrived"
 		c.doubt = cmp.Or(s.doubt, "no text arrived to compare")
 	case typed(want, got, keys):
+		if bare := strings.NewReplacer("\n", "", "\t", ""); bare.Replace(got) != bare.Replace(want) {
+			c.doubt = "the keys arrived, but no widget took all of their text"
+		}
 		d.extra = append(d.extra, commands(want, keys)...)
 		d.own = keys.where(func(e event) bool { return !slices.Contains(d.extra, e) })
 	case want != "" && len(got) > len(want) && got == strings.Repeat(want, len(got)/len(want)):
@@ -103,7 +106,10 @@ func typed(want, got string, keys events) bool {
 		committed[keyFor(r)]++
 	}
 	for _, e := range keys {
-		pressed[e.Key]++
+		// Windows reports AltGr as Ctrl with Alt.
+		if !slices.Contains(e.Mods, "super") && slices.Contains(e.Mods, "ctrl") == slices.Contains(e.Mods, "alt") {
+			pressed[e.Key]++
+		}
 	}
 	for key, n := range asked {
 		if committed[key] < n && pressed[key] < n {

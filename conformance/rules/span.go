@@ -76,6 +76,8 @@ func (e event) String() string {
 	switch e.Kind {
 	case recording.Down:
 		what = "a " + e.Button + " button press"
+	case recording.Up:
+		what = "a " + e.Button + " button release"
 	case recording.Wheel:
 		what = "a scroll of " + notches(e.DX, e.DY)
 	case recording.KeyDown:

@@ -87,15 +87,9 @@ func (j *judge) session() {
 	for range j.replacements - len(j.orphans) {
 		j.Pass(ReplacesSentRow)
 	}
-	for _, r := range j.orphans {
-		step := 0
-		if i := slices.IndexFunc(j.rows, func(other row) bool { return other.event == r.event }); i >= 0 {
-			step = j.step[i]
-		}
-		j.hold(false, ReplacesSentRow, step, r.event, "the replacement for %s matches no earlier row by id or by oldTimestamp", conformance.Quote(r.command))
-		if j.failed[fmt.Sprint(ReplacesSentRow, step)] >= maxFindings {
-			break
-		}
+	for _, o := range j.orphans {
+		j.hold(false, ReplacesSentRow, j.step[o.at], o.event,
+			"the replacement for %s matches no earlier row by id or by oldTimestamp", conformance.Quote(j.rows[o.at].command))
 	}
 
 	all := j.controls()

@@ -93,6 +93,9 @@ func (s *Story) name(document int) string {
 	return fmt.Sprintf("document %d (%s)", document, PathOf(s.Truth.Documents[document-1].URL))
 }
 
+// maxCompared is how many rows are compared one by one. Of the rest only the number is.
+const maxCompared = 200
+
 // Reduce returns what a dashboard would show: a step for each row with a shared
 // name, then the run controls. A snapshot is listed at the step that loaded its
 // page, so that a gap for that document can excuse its absence. The caller adds
@@ -104,8 +107,13 @@ func (s *Story) Reduce() conformance.Trace {
 		snapshots[step] = append(snapshots[step], PathOf(a.url))
 	}
 	var trace conformance.Trace
+	surplus := 0
 	for i, r := range s.rows {
 		if r.kind == "" {
+			continue
+		}
+		if len(trace.Steps) == maxCompared {
+			surplus++
 			continue
 		}
 		seen := map[string]string{"outcome": "ok", "snapshots": strings.Join(snapshots[s.step[i]], " ")}
@@ -123,6 +131,9 @@ func (s *Story) Reduce() conformance.Trace {
 		trace.Steps = append(trace.Steps, conformance.Step{Position: s.step[i], Verb: r.kind, Target: target, Seen: seen})
 	}
 	whole := map[string]string{"snapshots": strings.Join(snapshots[0], " ")}
+	if surplus > 0 {
+		whole["further rows"] = fmt.Sprint(surplus)
+	}
 	if all := s.controls(); len(all) > 0 {
 		whole["controls"], whole["command"] = strings.Join(all[0].offered, " "), fmt.Sprint(all[0].backed)
 	}

@@ -19,11 +19,14 @@ type stream struct {
 	firstCommands int
 	// replacements are all replaceCommand frames; orphans, those that found no row.
 	replacements int
-	orphans      []row
+	orphans      []orphan
 
 	byID        map[float64]int
 	byTimestamp map[float64][]int // sorted
 }
+
+// An orphan is a replacement that was appended as the row at a position.
+type orphan struct{ event, at int }
 
 type row struct {
 	event     int
@@ -154,7 +157,7 @@ func (s *stream) replace(data json.RawMessage, event int) error {
 			return nil
 		}
 	}
-	s.orphans = append(s.orphans, r)
+	s.orphans = append(s.orphans, orphan{event, len(s.rows)})
 	s.put(len(s.rows), r)
 	return nil
 }

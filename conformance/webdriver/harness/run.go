@@ -113,8 +113,9 @@ func environment(a Adapter, mode webdriver.Mode, driver, dashboard *net.TCPAddr)
 		"DEVTOOLS_APP_REUSE=1", "DEVTOOLS_APP_HOST="+host, "DEVTOOLS_APP_PORT="+port,
 		// The Python selenium_devtools package reads these instead.
 		"DEVTOOLS_HOST="+host, "DEVTOOLS_PORT="+port, "DEVTOOLS_OPEN=0",
-		// A proxy cannot reach this machine's loopback, and these override the user's.
+		// A proxy cannot reach this machine's loopback.
 		"NO_PROXY="+noProxy("NO_PROXY", host), "no_proxy="+noProxy("no_proxy", host),
+		// Selenium's JavaScript client would go there instead of to the fake.
 		"SELENIUM_REMOTE_URL=",
 	)
 }
