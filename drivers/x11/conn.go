@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"net"
 	"os"
 	"strconv"
@@ -62,6 +63,8 @@ func Connect(ctx context.Context, env []string) (*Conn, error) {
 	c := &Conn{
 		x: x, socket: socket, setup: xproto.Setup(x), atoms: map[string]xproto.Atom{},
 		gone: make(chan struct{}), managerTurn: make(chan struct{}, 1), watchers: map[*watcher]bool{},
+		// Window ids are reused, so the manager may still move ours as the last connection asked.
+		managerStep: rand.N[int16](managerSteps),
 	}
 	go c.dispatch()
 	if err := do(ctx, c.prepare); err != nil {

@@ -13,6 +13,9 @@ import (
 // pointer cannot be told from a drag then, as after a click that is followed at once by a press.
 const heldRounds = 4
 
+// managerSteps is how many places throughManager moves its window among.
+const managerSteps = 30000
+
 // Flush returns once the window's program has read all input that the server accepted before the call.
 //
 // A window manager that grabs clicks synchronously freezes the pointer at each press until it has
@@ -81,17 +84,18 @@ func (c *Conn) throughManager(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	c.managerStep = c.managerStep%1000 + 1
+	c.managerStep = c.managerStep%managerSteps + 1
 	x := c.managerStep
 	hit, stop := c.watch(func(event xgb.Event) bool {
 		e, ok := event.(xproto.ConfigureNotifyEvent)
 		return ok && e.Window == c.own && e.X == x
 	})
 	defer stop()
-	for moved := false; !moved; {
-		// Asking again covers a manager that is starting or has just died.
+	for try, moved := uint32(0), false; !moved; try++ {
+		// Asking again covers a manager that is starting or has just died. Each try is for another
+		// place, since a move to where the window already is gives no event.
 		err := do(ctx, func() error {
-			xproto.ConfigureWindow(c.x, c.own, xproto.ConfigWindowX, []uint32{uint32(x)})
+			xproto.ConfigureWindow(c.x, c.own, xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{uint32(x), try % 2})
 			return nil
 		})
 		if err == nil {
