@@ -140,13 +140,13 @@ func (s span) drag() delivery {
 		(s.near(pointerOf(s.After), s.Intent.To) || len(moves) > 0 && s.near(moves[len(moves)-1].Pos, s.Intent.To)) {
 		end = check{rule: PointerOnTarget, doubt: "the toolkit and the pointer disagree on where the drag ended"}
 	}
+	d.checks = []check{s.landing("the drag's start", d.own, s.Intent.At), end}
 	// For the same reason a late release shows an early reply only if the probe
 	// caught the pointer on its way.
 	before, probed := pointerOf(s.Before), pointerOf(s.After)
 	if before != nil && probed != nil && !s.near(probed, s.Intent.To) && (*before != *probed || s.near(probed, s.Intent.At)) {
 		d.own = append(d.own, first(after.of(recording.Up))...)
 	}
-	d.checks = []check{s.landing("the drag's start", d.own, s.Intent.At), end}
 	return d
 }
 

@@ -42,6 +42,9 @@ func (l *located[T]) UnmarshalYAML(node *yaml.Node) error {
 	return userfile.DecodeNode(node, &l.value)
 }
 
+// JSONSchemaAlias gives a located value the schema of the value.
+func (l located[T]) JSONSchemaAlias() any { return l.value }
+
 type adapterEntry struct {
 	Name    string            `yaml:"name"`
 	Command []string          `yaml:"command"`
@@ -56,7 +59,8 @@ type gapEntry struct {
 	conformance.Gap `yaml:",inline"`
 }
 
-type file struct {
+// File is the format of an adapters file.
+type File struct {
 	Adapters  []located[adapterEntry] `yaml:"adapters"`
 	Timeout   time.Duration           `yaml:"timeout"`
 	KnownGaps []located[gapEntry]     `yaml:"known_gaps"`
@@ -64,7 +68,7 @@ type file struct {
 
 // Load reads an adapters file. Every error is the user's and names its line.
 func Load(path string) ([]Adapter, error) {
-	var f located[file]
+	var f located[File]
 	if err := userfile.Load(path, &f); err != nil {
 		return nil, err
 	}
@@ -79,7 +83,7 @@ func Load(path string) ([]Adapter, error) {
 	return adapters, userfile.Blame(path, err)
 }
 
-func (f file) resolve(dir string) ([]Adapter, error) {
+func (f File) resolve(dir string) ([]Adapter, error) {
 	var adapters []Adapter
 	var names []string
 	for _, entry := range f.Adapters {
