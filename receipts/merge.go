@@ -50,7 +50,7 @@ func mergeable(shards []*Receipt) error {
 	have := map[int]*Receipt{}
 	for _, r := range shards {
 		shard := r.Selection.Shard
-		switch what := cmp.Or(mismatch(first, r), otherRows(first, r)); {
+		switch what := cmp.Or(mismatch(first, r), otherRun(first, r)); {
 		case len(r.Damage) > 0:
 			return fault.User("merge: %s is damaged: %s", r.Dir, r.Damage[0]).Hint(again)
 		case shard.Count == 0:
@@ -79,8 +79,11 @@ func mergeable(shards []*Receipt) error {
 	return nil
 }
 
-// otherRows is mismatch for the selected tasks.
-func otherRows(a, b *Receipt) string {
+// otherRun is mismatch for what only finished receipts show.
+func otherRun(a, b *Receipt) string {
+	if x, y := a.Subject.Version, b.Subject.Version; x != y && x != "" && y != "" {
+		return fmt.Sprintf("versions of the subject: %s and %s", x, y)
+	}
 	if !slices.EqualFunc(a.Tasks, b.Tasks, func(x, y Task) bool { return x.ID == y.ID && x.Digest == y.Digest }) {
 		return fmt.Sprintf("selections of tasks: %d by %q and %d by %q", len(a.Tasks), a.Selection.Globs, len(b.Tasks), b.Selection.Globs)
 	}

@@ -88,7 +88,8 @@ func TestMergeNamesWhatItRefuses(t *testing.T) {
 	cut.Selection.Shard = recording.Shard{Index: 2, Count: 2}
 	damaged := shard(2, 2, nil)
 	put(t, damaged.Dir, journal, []byte("x"))
-	first := shard(1, 2, nil)
+	first, newer := shard(1, 2, nil), shard(2, 2, nil)
+	newer.Subject.Version = "2.0"
 	for want, others := range map[string][]*receipts.Receipt{
 		"missing shard 2/2":       nil,
 		"shard 1/2 is doubled":    {shard(1, 2, nil), shard(2, 2, nil)},
@@ -97,6 +98,7 @@ func TestMergeNamesWhatItRefuses(t *testing.T) {
 		"different labels":        {shard(2, 2, onSway)},
 		"different subjects":      {shard(2, 2, func(s *recording.Start) { s.Subject.Name = "theirs" })},
 		"different builds":        {shard(2, 2, func(s *recording.Start) { s.Subject.Digest = "d2" })},
+		"different versions":      {newer},
 		"different suites":        {shard(2, 2, func(s *recording.Start) { s.Suite.Digest = "s2" })},
 		"different repeats":       {shard(2, 2, func(s *recording.Start) { s.Selection.Repeats = 2 })},
 		"different selections":    {shard(2, 2, func(s *recording.Start) { s.Tasks[0].ID = "u" })},

@@ -180,6 +180,9 @@ func readSummary(dir string) (*Receipt, []string) {
 	if err == nil {
 		err = json.Unmarshal(text, r)
 	}
+	if r.Schema > Schema {
+		return r, nil // its other fields may not fit these
+	}
 	if err == nil && (r.Schema < 1 || slices.ContainsFunc(r.Tasks, func(t Task) bool { return slices.Contains(t.Failures, nil) })) {
 		err = errors.New("it is not a receipt")
 	}

@@ -273,3 +273,22 @@ func TestHomeStaysOutOfEveryFile(t *testing.T) {
 		t.Errorf("the terminal needs the command as typed, not %q", r.Command)
 	}
 }
+
+func TestSchema1StillOpens(t *testing.T) {
+	r := open(t, filepath.Join("testdata", "schema-1"))
+	var got []receipts.Status
+	for _, task := range r.Tasks {
+		got = append(got, task.Status)
+	}
+	if want := []receipts.Status{"demonstrated", "failed", "skipped"}; !slices.Equal(got, want) || !r.Complete || len(r.Damage)+len(r.Rejudged) > 0 {
+		t.Errorf("%v, complete %v, damage %q, rejudged %q", got, r.Complete, r.Damage, r.Rejudged)
+	}
+}
+
+func TestALaterSchemaIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	put(t, dir, summary, []byte(`{"schema": 2, "tasks": "in another shape"}`))
+	if _, err := receipts.Open(dir); fault.Status(err) != 2 || !strings.Contains(fault.Remedy(err), "newer orch") {
+		t.Error(err)
+	}
+}
