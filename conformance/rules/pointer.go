@@ -144,7 +144,8 @@ func (s span) drag() delivery {
 	// For the same reason a late release shows an early reply only if the probe
 	// caught the pointer on its way.
 	before, probed := pointerOf(s.Before), pointerOf(s.After)
-	if before != nil && probed != nil && !s.near(probed, s.Intent.To) && (*before != *probed || s.near(probed, s.Intent.At)) {
+	arrived := end.fault == "" && end.doubt == ""
+	if arrived && before != nil && probed != nil && !s.near(probed, s.Intent.To) && (*before != *probed || s.near(probed, s.Intent.At)) {
 		d.own = append(d.own, first(after.of(recording.Up))...)
 	}
 	return d
