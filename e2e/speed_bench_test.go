@@ -61,7 +61,7 @@ func speedColdLaunch(t *testing.T) time.Duration {
 		if os.Geteuid() == 0 {
 			cmd.Args = append(cmd.Args, "--no-sandbox")
 		}
-		cmd.Env = append(append(os.Environ(), private.Env...), "XDG_CONFIG_HOME="+dir)
+		cmd.Env = append(append(os.Environ(), private.Env...), "XDG_CONFIG_HOME="+dir, "TMPDIR="+dir)
 		var browser *process.Tree
 		times[i] = rig.Median(1, func() {
 			browser, err = process.Start(cmd)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"orch/drivers"
 	"orch/drivers/desktop"
 	"orch/process"
 	"orch/rig"
@@ -85,7 +86,8 @@ func TestViewShowsAHeldFixtureInABrowser(t *testing.T) {
 			if os.Geteuid() == 0 {
 				cmd.Args = append(cmd.Args, "--no-sandbox")
 			}
-			cmd.Env = append(os.Environ(), watcher.Env...)
+			scratch := drivers.Getenv(watcher.Env, "XDG_RUNTIME_DIR") // short enough for the browser's socket
+			cmd.Env = append(append(os.Environ(), watcher.Env...), "TMPDIR="+scratch, "XDG_CONFIG_HOME="+scratch)
 			browser, err := process.Start(cmd)
 			viewMust(t, err)
 			defer browser.Kill()
