@@ -1,0 +1,4 @@
+name: untidy
+extends: reference
+command: [python, untidy.py, "${runner}", mcp]
+files: [untidy.py]
