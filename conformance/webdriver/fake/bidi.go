@@ -29,7 +29,7 @@ func (b *Browser) serveBiDi(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	defer conn.CloseNow()
+	defer conn.CloseNow() //nolint:errcheck // the peer may have closed it first
 	conn.SetReadLimit(maxRequest)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

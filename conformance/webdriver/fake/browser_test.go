@@ -63,7 +63,7 @@ func (c client) biDi() func(method string, params object) object {
 	if err != nil {
 		c.Fatal(err)
 	}
-	c.Cleanup(func() { conn.CloseNow() })
+	c.Cleanup(func() { _ = conn.CloseNow() })
 	return func(method string, params object) object {
 		err := wsjson.Write(c.Context(), conn, object{"id": 1, "method": method, "params": params})
 		for err == nil {

@@ -57,7 +57,7 @@ func (b *backend) serveWorker(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	defer conn.CloseNow()
+	defer conn.CloseNow() //nolint:errcheck // the peer may have closed it first
 	conn.SetReadLimit(MaxFrame)
 	for {
 		_, message, err := conn.Read(r.Context())
