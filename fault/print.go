@@ -32,7 +32,7 @@ func Plain(text string) string {
 			b.WriteRune(r)
 		}
 	}
-	line := strings.ReplaceAll(b.String(), "##[", `#\#[`)
+	line := strings.NewReplacer("##[", `#\#[`, "##vso[", `#\#vso[`).Replace(b.String())
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -49,14 +49,13 @@ func watch(fixture fixtures.Fixture, log *subject.Log) *watcher {
 }
 
 func (w *watcher) note(c recording.Change) {
-	const burst = recording.Micros(time.Second / time.Microsecond)
+	const pause = recording.Micros(time.Second / time.Microsecond)
 	if n := len(w.changes); n > 0 {
 		previous := &w.changes[n-1]
 		before, wasText := previous.Value.(string)
 		after, isText := c.Value.(string)
-		grew := wasText && isText && len(after) > len(before) && after[:len(before)] == before
-		if previous.Path == c.Path && grew && (c.At-previous.At < burst || len(before) > 200) {
-			previous.Value = c.Value
+		if previous.Path == c.Path && wasText && isText && strings.HasPrefix(after, before) && (c.At-previous.At < pause || len(before) > 200) {
+			*previous = c
 			return
 		}
 	}
@@ -115,11 +114,7 @@ func (a *attempt) patience() time.Duration {
 	if a.misdelivered() {
 		return subject.Grace / 2
 	}
-	stretch := 1.0
-	if load := loadAverage(); load != nil {
-		stretch = min(max(*load/float64(runtime.NumCPU()), 1), 6)
-	}
-	return time.Duration(stretch * float64(4*time.Second))
+	return time.Duration(subject.Crowding() * float64(4*time.Second))
 }
 
 // awaitQuiet returns once done reports true, or the journal has not grown for the grace period.

@@ -14,6 +14,7 @@ import (
 	"github.com/invopop/jsonschema"
 	"go.yaml.in/yaml/v3"
 
+	"orch/conformance/webdriver/harness"
 	"orch/parity/profile"
 	"orch/parity/suite"
 	"orch/userfile"
@@ -29,12 +30,13 @@ func main() {
 
 func generate() map[string][]byte {
 	files := map[string][]byte{}
-	for name, format := range map[string]any{"suite": suite.Suite{}, "overlay": suite.Overlay{}, "profile": profile.Profile{}} {
+	for name, format := range map[string]any{"suite": suite.Suite{}, "overlay": suite.Overlay{}, "profile": profile.Profile{}, "adapters": harness.File{}} {
 		schema := reflectOn(format)
 		schema.Version, schema.Title = jsonschema.Version, "orch "+name
-		if name != "profile" {
+		switch name {
+		case "suite", "overlay":
 			schema.Definitions = jsonschema.Definitions{"step": step()}
-		} else {
+		case "profile":
 			schema.Definitions = jsonschema.Definitions{"call": reflectOn(profile.Call{}), "settings": reflectOn(profile.Settings{})}
 			schema.Properties.Set("platforms", &jsonschema.Schema{Type: "object", AdditionalProperties: ref("settings")})
 		}

@@ -83,11 +83,12 @@ func (r *Request) Answered() bool {
 
 // Wait returns the reply. If the subject gives none, the error is a *Failure.
 func (r *Request) Wait(ctx context.Context, timeout time.Duration) (string, error) {
-	// Counting ticks leaves out time during which the runner itself was frozen or the machine slept.
+	// Counting ticks leaves out time during which the runner itself was frozen or the machine slept,
+	// and a tick counts for less while the subject has to share its core.
 	const ticks = 100
 	ticker := time.NewTicker(max(timeout/ticks, time.Millisecond))
 	defer ticker.Stop()
-	for range ticks {
+	for spent := 0.0; spent < ticks; {
 		select {
 		case <-r.done:
 			return r.response, nil
@@ -99,6 +100,7 @@ func (r *Request) Wait(ctx context.Context, timeout time.Duration) (string, erro
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-ticker.C:
+			spent += 1 / Crowding()
 		}
 	}
 	return "", &Failure{recording.TimedOut, fmt.Sprintf("it did not answer within %v", timeout)}

@@ -45,7 +45,7 @@ func StartSidecar(ctx context.Context, cmd *exec.Cmd, ready profile.Pattern, tim
 			return tree, nil
 		}
 		err = &Failure{recording.Crashed, "its sidecar ended before it was ready"}
-	case <-time.After(timeout):
+	case <-time.After(time.Duration(Crowding() * float64(timeout))):
 		err = &Failure{recording.TimedOut, fmt.Sprintf("its sidecar was not ready within %v", timeout)}
 	case <-ctx.Done():
 		err = ctx.Err()
