@@ -76,4 +76,6 @@ type Scene struct {
 	Landed  *recording.Point
 	// Unseen says that the fixture got no press, so that Landed is only where the pointer ended.
 	Unseen bool
+	// Shot says that the step in question is the one that took the subject's screenshot.
+	Shot bool
 }

@@ -55,7 +55,7 @@ func scene(a *recording.Attempt, step int) Scene {
 			break
 		}
 		if s.Shot != nil && s.Shot.Picture != nil {
-			sc.Subject = s.Shot.Picture
+			sc.Subject, sc.Shot = s.Shot.Picture, s.Number == step
 		}
 		if s.Reply == nil {
 			continue

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"orch/conformance/rules"
 	"orch/recording"
 )
@@ -106,6 +108,12 @@ func describeFrame(f recording.Frame, asked map[string]string) string {
 	}
 	if f.Prelude {
 		text += " (prelude)"
+	}
+	for _, path := range []string{"params.arguments", "error.message", "result.content.0.text"} {
+		if gist := gjson.Get(f.Text, path); gist.Exists() {
+			text += "  " + strings.ReplaceAll(Clip(gist.String(), 80), "\n", " ")
+			break
+		}
 	}
 	if f.Sent {
 		return "→ " + text

@@ -102,7 +102,7 @@ func agreementScore(v *receipts.Review) string {
 		what string
 	}{
 		{by[conformance.Fails], "differing where runs must agree"},
-		{by[conformance.Informs], "differing where they need not"},
+		{by[conformance.Informs], "differing between subjects, builds or reruns, which only informs"},
 		{by[conformance.Excused], "differing by a known gap"},
 		{len(apart), "run with other steps somewhere, and not comparable there"},
 	} {

@@ -33,6 +33,7 @@ type scene struct {
 	Aimed   *recording.Point   `json:"aimed,omitempty"`
 	Landed  *recording.Point   `json:"landed,omitempty"`
 	Unseen  bool               `json:"unseen,omitempty"`
+	Shot    bool               `json:"-"`
 }
 
 type attemptData struct {

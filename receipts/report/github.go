@@ -32,10 +32,9 @@ func GitHub(w io.Writer, v *receipts.Review) error {
 		}
 	}
 	for _, r := range v.Receipts {
-		for _, t := range r.Tasks {
-			if c := cellOf(&t); c.Tone == bad || c.Tone == trouble {
-				annotate(fmt.Sprintf("%s %s %s (%s)", t.ID, c.Word, c.Count, r.Title()), account(r, &t))
-			}
+		for _, t := range troubled(r) {
+			c := cellOf(t)
+			annotate(fmt.Sprintf("%s %s %s (%s)", t.ID, c.Word, c.Count, r.Title()), account(r, t))
 		}
 	}
 	for _, d := range differences(v) {

@@ -65,11 +65,11 @@ func TestPageInChromium(t *testing.T) {
 	run("what failed and why", func(t *testing.T) {
 		b.open(writePage(t, green.Dir, red.Dir), "")
 		wantAll(t, b.text("h1"), "mine failed 2 of 7 tasks on linux-xvfb-docker")
-		wantAll(t, b.text(".cause:first-of-type"), "pointer-on-target", "within 2 px", "native.off", "(70, 50)")
+		wantAll(t, b.text(".cause:has([href^='#2/native.off'])"), "pointer-on-target", "within 2 px", "native.off", "(70, 50)")
 		wantAll(t, b.text(".cause.trouble"), "not charged to the subject", "the browser died")
 		wantAll(t, b.text("#agreement tr.informs"), "step 2: expect pressed", "state.pressed = false")
 
-		b.eval(`document.querySelector(".cause .scene").click()`)
+		b.eval(`document.querySelector(".cause .scene[href*=off]").click()`)
 		showing("native.off", "Attempt 2: failed")
 		wantAll(t, b.text(".legend"), "aimed at (40, 50)", "landed at (70, 50)")
 		wantAll(t, b.text(".timeline tr:has(.finding)"), "left button down at (70, 50) on go", "The rule: Pointer input lands")

@@ -59,13 +59,12 @@ func Markdown(w io.Writer, v *receipts.Review) error {
 		if len(r.Surface.DoesNotProve) > 0 {
 			fmt.Fprintf(out, "- Limits: %s\n", md(strings.Join(r.Surface.DoesNotProve, " ")))
 		}
-		for _, t := range r.Tasks {
-			if c := cellOf(&t); c.Tone == bad || c.Tone == trouble {
-				fmt.Fprintf(out, "- %s **%s**, %s %s\n", c.Mark(), md(t.ID), md(c.Word), c.Count)
-				if listed++; listed <= maxListed {
-					for _, f := range explain(&t) {
-						fmt.Fprintf(out, "  - _%s:_ %s\n", md(f.Name), md(receipts.Clip(f.Value, 400)))
-					}
+		for _, t := range troubled(r) {
+			c := cellOf(t)
+			fmt.Fprintf(out, "- %s **%s**, %s %s\n", c.Mark(), md(t.ID), md(c.Word), c.Count)
+			if listed++; listed <= maxListed {
+				for _, f := range explain(t) {
+					fmt.Fprintf(out, "  - _%s:_ %s\n", md(f.Name), md(receipts.Clip(f.Value, 400)))
 				}
 			}
 		}

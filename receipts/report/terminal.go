@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -112,16 +113,25 @@ func (s screen) matrix(all []*receipts.Receipt) {
 // maxShown is how many failures of a receipt, and how many differences, are printed in full.
 const maxShown = 10
 
+// worthShowing picks the failures to print in full. One of each kind goes before a second of any,
+// so that a fault which fails every task does not hide the others.
+func worthShowing(failed []*receipts.Task) []*receipts.Task {
+	earlier, rank := map[string]int{}, map[*receipts.Task]int{}
+	for _, t := range failed {
+		rank[t] = earlier[brokenRules(t)]
+		earlier[brokenRules(t)]++
+	}
+	ranked := slices.SortedStableFunc(slices.Values(failed), func(a, b *receipts.Task) int { return rank[a] - rank[b] })
+	return ranked[:min(len(ranked), maxShown)]
+}
+
 func (s screen) failures(r *receipts.Receipt) {
-	shown := 0
+	failed := troubled(r)
+	shown := worthShowing(failed)
 	var brief [][]painted
-	for i := range r.Tasks {
-		t := &r.Tasks[i]
+	for _, t := range failed {
 		c := cellOf(t)
-		if c.Tone != bad && c.Tone != trouble {
-			continue
-		}
-		if shown++; shown > maxShown {
+		if !slices.Contains(shown, t) {
 			brief = append(brief, []painted{{c.Tone, c.Mark() + " " + t.ID}, {text: receipts.Clip(t.Reason, 160)}})
 			continue
 		}
@@ -171,7 +181,7 @@ func (s screen) agreement(v *receipts.Review) {
 	s.line(bold, "Agreement: %s", text)
 	all := differences(v)
 	for i, d := range all {
-		if i == maxShown {
+		if i >= maxShown || i >= 3 && d.Standing != conformance.Fails {
 			s.line(quiet, "  and %d more, in the report", len(all)-i)
 			break
 		}

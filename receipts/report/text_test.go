@@ -113,6 +113,16 @@ func TestTerminal(t *testing.T) {
 	}
 }
 
+func TestOneFaultInEveryTaskHidesNoOther(t *testing.T) {
+	const letters = "wwwwwwwwwwwwo"
+	start := sample.Start(1, strings.Split("abcdefghijklm", "")...)
+	var attempts []*recording.Attempt
+	for i, task := range start.Tasks {
+		attempts = append(attempts, sample.Attempt(task.ID, 1, letters[i]))
+	}
+	wantAll(t, render(t, Terminal, sample.Write(t, t.TempDir(), start, attempts...)), "pointer-on-target at step 1", "3 more of mine", "✗ l  step 2")
+}
+
 func TestBearing(t *testing.T) {
 	for n, want := range map[int]string{1: "below 95%", 5: "below 45%", 100: "below 3%", 5000: "below 0.06%"} {
 		wantAll(t, bearing(n), want)

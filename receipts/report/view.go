@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"orch/conformance"
-	"orch/fault"
 	"orch/receipts"
 )
 
@@ -34,14 +32,13 @@ type pageView struct {
 
 type column struct {
 	*receipts.Receipt
-	Number   int
-	Score    string
-	Tone     tone
-	Notices  []string
-	Ticks    []link
-	Facts    []fact
-	Tallies  []tally
-	Failures int
+	Number  int
+	Score   string
+	Tone    tone
+	Notices []string
+	Ticks   []link
+	Facts   []fact
+	Tallies []tally
 }
 
 type tally struct {
@@ -61,16 +58,6 @@ type rowView struct {
 	Tones    string
 	Rules    string
 	Differs  bool
-}
-
-// A cause is one rule as one subject broke it, or the machine's failing, with an example.
-type cause struct {
-	Subject, Rule, Duty string
-	Tone                tone
-	Example             link
-	Where, Evidence     string
-	Scene               string // JSON
-	Links               []link
 }
 
 type comparedTask struct {
@@ -109,7 +96,7 @@ func (p *Page) view() *pageView {
 		for _, row := range slices.Backward(t.Rows) {
 			d := describeRow(t.ID, row, runs)
 			if c.Rows = append(c.Rows, d); d.Standing == c.Standing && d.Standing != conformance.Agrees {
-				c.Summary = d.Step + " (" + d.Verdict() + ")"
+				c.Summary = receipts.Clip(d.Step+" — "+strings.Join(d.lines(), "  ≠  "), 300)
 			}
 		}
 		slices.Reverse(c.Rows)
@@ -137,24 +124,26 @@ func (p *Page) view() *pageView {
 
 // headline gives the verdict in one sentence.
 func headline(v *receipts.Review) (string, tone) {
-	var failing []*receipts.Receipt
+	var failing []string
 	accepted := 0
 	for _, r := range v.Receipts {
-		if len(r.Damage) == 0 && slices.ContainsFunc(r.Tasks, func(t receipts.Task) bool { return t.Failing() }) {
-			failing = append(failing, r)
-		}
+		failed := 0
 		for _, t := range r.Tasks {
 			if t.Accepted {
 				accepted++
+			} else if t.Failing() {
+				failed++
 			}
+		}
+		if failed > 0 && len(r.Damage) == 0 {
+			failing = append(failing, fmt.Sprintf("%s failed %d of %s on %s", r.Subject.Name, failed, receipts.Count(len(r.Tasks), "task"), r.Surface.Label))
 		}
 	}
 	switch problems := v.Problems(); {
-	case len(failing) == 1:
-		r := failing[0]
-		return fmt.Sprintf("%s failed %d of %s on %s", r.Subject.Name, columnOf(0, r).Failures, receipts.Count(len(r.Tasks), "task"), r.Surface.Label), bad
-	case len(failing) > 1:
+	case len(failing) > 2:
 		return fmt.Sprintf("%d of %d runs have failing tasks", len(failing), len(v.Receipts)), bad
+	case len(failing) > 0:
+		return strings.Join(failing, "; "), bad
 	case len(problems) > 0:
 		return receipts.Clip(problems[0].Text, 200), toneOf(problems[0])
 	case accepted > 0:
@@ -171,9 +160,6 @@ func columnOf(number int, r *receipts.Receipt) column {
 	broken := map[string]int{}
 	for _, t := range r.Tasks {
 		c.Ticks = append(c.Ticks, linkTo(number, t.ID, &t))
-		if t.Failing() {
-			c.Failures++
-		}
 		rules := map[string]bool{}
 		for _, v := range t.Violations {
 			rules[v.Rule] = true
@@ -183,7 +169,7 @@ func columnOf(number int, r *receipts.Receipt) column {
 		}
 	}
 	for _, rule := range r.Rulebook() {
-		if counts, ok := r.Rules[rule.ID]; ok && !strings.HasPrefix(rule.ID, "outcome.") {
+		if counts, ok := r.Rules[rule.ID]; ok && !isOutcome(rule.ID) {
 			c.Tallies = append(c.Tallies, tally{rule, counts, broken[rule.ID]})
 		}
 	}
@@ -227,67 +213,4 @@ func changes(c receipts.Changes) string {
 		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("unmeasured in %d: %s", c.Unmeasured, strings.Join(c.Reasons, "; ")), ": "))
 	}
 	return strings.Join(parts, "; ")
-}
-
-// causes groups what fails the run by subject and rule. Broken rules come before failed steps,
-// which they often explain, and the widest first.
-func (p *Page) causes() []*cause {
-	var all []*cause
-	byKey := map[[2]string]*cause{}
-	for i, r := range p.Receipts {
-		duty := duties(r)
-		for _, t := range r.Tasks {
-			here := linkTo(i+1, t.ID, &t)
-			note := func(rule string, fill func(*cause)) {
-				key := [2]string{r.Subject.Name, rule}
-				if byKey[key] == nil {
-					byKey[key] = &cause{Subject: r.Subject.Name, Rule: rule, Duty: duty[rule], Tone: bad, Example: here, Where: r.Surface.Label}
-					all = append(all, byKey[key])
-					fill(byKey[key])
-				}
-				if c := byKey[key]; !slices.ContainsFunc(c.Links, func(l link) bool { return l.Task == t.ID }) {
-					c.Links = append(c.Links, here)
-				}
-			}
-			for _, v := range t.Violations {
-				if t.Failing() && v.ExcusedBy == "" {
-					note(v.Rule, func(c *cause) { p.illustrate(c, r, &t, v) })
-				}
-			}
-			for _, result := range t.Failures {
-				if result.Standing == receipts.Errored {
-					note("", func(c *cause) {
-						c.Tone, c.Duty, c.Evidence = trouble, "The harness or the machine failed. This is not charged to the subject.", result.Message
-					})
-				}
-			}
-		}
-	}
-	rank := func(c *cause) int {
-		switch {
-		case c.Rule == "":
-			return 2
-		case strings.HasPrefix(c.Rule, "outcome."):
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(all, func(a, b *cause) int { return cmp.Or(rank(a)-rank(b), len(b.Links)-len(a.Links)) })
-	return all
-}
-
-func (p *Page) illustrate(c *cause, r *receipts.Receipt, t *receipts.Task, v receipts.Violation) {
-	c.Evidence = fault.Plain(receipts.Clip(v.Message, 400))
-	for _, result := range t.Results {
-		for i, f := range result.Verdict.Findings {
-			if f.Rule == v.Rule && f.Step == v.Step {
-				c.Example.Href += fmt.Sprintf("/%d/%d", result.Repeat, i+1)
-				if sc := p.scene(r, result, f.Step); sc != nil {
-					text, _ := json.Marshal(sc) // it came from JSON
-					c.Scene = string(text)
-				}
-				return
-			}
-		}
-	}
 }

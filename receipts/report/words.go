@@ -67,6 +67,17 @@ func (c cell) Mark() string {
 
 func (c cell) String() string { return strings.TrimSpace(c.Mark() + " " + c.Word + " " + c.Count) }
 
+// troubled lists the tasks that fail a run, by the subject's fault or the machine's.
+func troubled(r *receipts.Receipt) []*receipts.Task {
+	var all []*receipts.Task
+	for i, t := range r.Tasks {
+		if t.Failing() || t.Errors > 0 {
+			all = append(all, &r.Tasks[i])
+		}
+	}
+	return all
+}
+
 // A matrixRow is one task across receipts. Tasks has nil where a receipt did not select it.
 type matrixRow struct {
 	ID    string
@@ -242,7 +253,7 @@ func explain(t *receipts.Task) []fact {
 	first := t.Failures[0]
 	var facts []fact
 	for _, v := range t.Violations {
-		if v.ExcusedBy != "" && !t.Accepted || strings.HasPrefix(v.Rule, "outcome.") && v.Step == first.Step && first.How != "rule" {
+		if v.ExcusedBy != "" && !t.Accepted || isOutcome(v.Rule) && v.Step == first.Step && first.How != "rule" {
 			continue
 		}
 		facts = append(facts, fact{"rule", v.Rule + atStep(v.Step) + ": " + v.Message})

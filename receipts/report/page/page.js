@@ -48,8 +48,8 @@ function figure(caption, picture, scene, zoom) {
 }
 
 const figures = (scene, zoom) => [
-  figure("The subject's screenshot", scene.subject, scene, zoom),
-  figure("The screen, as the driver saw it", scene.driver, scene, zoom),
+  figure("Subject's screenshot", scene.subject, scene, zoom),
+  figure("The real screen", scene.driver, scene, zoom),
 ];
 
 // A click on a picture zooms both in on that place; the button zooms in on the marks.
@@ -231,7 +231,7 @@ $("theme").onclick = () => {
   root.theme = dark ? "light" : "dark";
 };
 
-for (const place of all("[data-scene]")) place.append(...figures(JSON.parse(place.dataset.scene)));
+for (const place of all("[data-scene]")) place.append(...figures(JSON.parse(place.dataset.scene)).filter((f) => f.querySelector("svg")));
 addEventListener("hashchange", route);
 filter();
 route();
