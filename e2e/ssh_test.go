@@ -47,7 +47,7 @@ func hostsReceipt(t *testing.T, o *rig.Orch, out string, tasks, repeats int) *re
 
 func (l hostsLab) leftNothing(t *testing.T) {
 	t.Helper()
-	if left, _ := filepath.Glob(l.server.Home + "/.orch*"); len(left) > 0 {
+	if left, _ := filepath.Glob(l.server.Home + "/*"); len(left) > 0 {
 		t.Errorf("left behind: %q", left)
 	}
 }
