@@ -67,7 +67,10 @@ type journal struct {
 
 func createJournal(path string) (*journal, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	return &journal{file: file, packer: gzip.NewWriter(nil)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &journal{file: file, packer: gzip.NewWriter(nil)}, nil
 }
 
 func (j *journal) append(ln *line) error {

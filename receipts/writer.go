@@ -87,15 +87,21 @@ func (w *Writer) Begin(h Header) error {
 	if err := w.ledger.begin(h); err != nil {
 		return fault.Machine("receipt: %w", err)
 	}
-	if w.journal == nil {
-		if err := w.makeFolder(); err != nil {
-			return w.unwritable(err)
-		}
+	if w.journal != nil {
+		return w.unwritable(w.journal.append(&line{Header: h}))
 	}
-	if err := w.journal.append(&line{Header: h}); err != nil {
+	if err := w.makeFolder(); err != nil {
 		return w.unwritable(err)
 	}
-	return w.unwritable(w.save())
+	err := w.furnish(h)
+	if err != nil { // half a beginning would read as a damaged receipt
+		if w.journal != nil {
+			_ = w.journal.file.Close()
+		}
+		_ = os.RemoveAll(w.dir)
+		w.dir, w.journal = "", nil
+	}
+	return w.unwritable(err)
 }
 
 // AddEvidence is Add for an attempt of another kind than MCP. raw is JSON, for the kind's Read.
@@ -196,11 +202,15 @@ func (w *Writer) makeFolder() error {
 		}
 		dir = fmt.Sprintf("%s-%d", base, n)
 	}
-	j, err := createJournal(filepath.Join(dir, recordingFile))
-	if err != nil {
+	w.dir = dir
+	return nil
+}
+
+func (w *Writer) furnish(h Header) (err error) {
+	if w.journal, err = createJournal(filepath.Join(w.dir, recordingFile)); err != nil {
 		return err
 	}
-	w.dir, w.journal = dir, j
+	err = errors.Join(w.journal.append(&line{Header: h}), w.save())
 	for name, data := range w.logs {
 		err = errors.Join(err, w.store(path.Join(logsDir, name), data))
 	}
@@ -230,7 +240,8 @@ func (w *Writer) record(ln *line) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result, w.unwritable(w.saveSoon())
+	w.saveSoon()
+	return result, nil
 }
 
 func (w *Writer) storeBlob(b *recording.Blob) error {
@@ -259,22 +270,20 @@ func (w *Writer) store(name string, data []byte) error {
 	return nil
 }
 
-// saveSoon keeps receipt.json current while spending at most a fiftieth of the time on it.
-func (w *Writer) saveSoon() error {
-	wait := time.Until(w.nextSave)
-	if wait <= 0 {
-		return w.save()
-	}
-	if w.pending == nil {
+// saveSoon keeps receipt.json current while spending at most a fiftieth of the time on it. A
+// failure, as when a reader holds the file on Windows, loses nothing: the recording has the attempt.
+func (w *Writer) saveSoon() {
+	if wait := time.Until(w.nextSave); wait <= 0 {
+		_ = w.save()
+	} else if w.pending == nil {
 		w.pending = time.AfterFunc(wait, func() {
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			if w.pending = nil; !w.closed {
-				_ = w.save() // the next record or Close meets the same error and reports it
+				_ = w.save()
 			}
 		})
 	}
-	return nil
 }
 
 func (w *Writer) save() error {

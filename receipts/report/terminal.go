@@ -159,7 +159,7 @@ func leads(r *receipts.Receipt, t *receipts.Task, dir string) []fact {
 		}
 		name := "stderr"
 		for line := range strings.Lines(first.Stderr) {
-			facts, name = append(facts, fact{name, strings.TrimSuffix(line, "\n")}), ""
+			facts, name = append(facts, fact{name, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")}), ""
 		}
 	}
 	if command := repeatCommand(r, t); command != "" {

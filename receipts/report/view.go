@@ -140,10 +140,10 @@ func headline(v *receipts.Review) (string, tone) {
 		}
 	}
 	switch problems := v.Problems(); {
-	case len(failing) > 2:
+	case len(failing) > 1:
 		return fmt.Sprintf("%d of %d runs have failing tasks", len(failing), len(v.Receipts)), bad
-	case len(failing) > 0:
-		return strings.Join(failing, "; "), bad
+	case len(failing) == 1:
+		return failing[0], bad
 	case len(problems) > 0:
 		return receipts.Clip(problems[0].Text, 200), toneOf(problems[0])
 	case accepted > 0:

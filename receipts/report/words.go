@@ -251,16 +251,23 @@ func explain(t *receipts.Task) []fact {
 		return []fact{{"reason", t.Reason}}
 	}
 	first := t.Failures[0]
-	var facts []fact
+	var rules []receipts.Violation // the first of each
+	steps := map[string]int{}
 	for _, v := range t.Violations {
-		if v.ExcusedBy != "" && !t.Accepted || isOutcome(v.Rule) && v.Step == first.Step && first.How != "rule" {
+		if v.ExcusedBy != "" && !t.Accepted || v.Rule == "outcome."+first.How && v.Step == first.Step {
 			continue
 		}
-		facts = append(facts, fact{"rule", v.Rule + atStep(v.Step) + ": " + v.Message})
+		if steps[v.Rule]++; steps[v.Rule] == 1 {
+			rules = append(rules, v)
+		}
 	}
-	const most = 4
-	if len(facts) > most {
-		facts = append(facts[:most], fact{"rule", fmt.Sprintf("and %d more, in the report", len(facts)-most)})
+	var facts []fact
+	for _, v := range rules {
+		where := atStep(v.Step)
+		if more := steps[v.Rule] - 1; more > 0 {
+			where += " and " + receipts.Count(more, "other step")
+		}
+		facts = append(facts, fact{"rule", v.Rule + where + ": " + v.Message})
 	}
 	if first.Step > 0 {
 		facts = append(facts, fact{"step", strings.TrimSuffix(fmt.Sprintf("%d: %s", first.Step, first.Action), ": ")})
