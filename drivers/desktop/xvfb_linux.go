@@ -56,7 +56,10 @@ func startXvfb(ctx context.Context, p *Private, spec Spec) error {
 	if err := conn.Furnish(ctx, spec.Scale); err != nil {
 		return err
 	}
-	if err := p.run(p.command("openbox", "--sm-disable", "--config-file", config), "openbox"); err != nil {
+	manager := p.command("openbox", "--sm-disable", "--config-file", config)
+	// It would parse the locale's whole compose table again for every key that a subject rebinds.
+	manager.Env = append(manager.Env, "XCOMPOSEFILE=/dev/null", "XMODIFIERS=@im=none")
+	if err := p.run(manager, "openbox"); err != nil {
 		return err
 	}
 	if err := enableAccessibility(ctx); err != nil {
