@@ -1,0 +1,49 @@
+//go:build linux
+
+package sway
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"orch/rig"
+)
+
+func TestBarrierWaitsForTheProgramToRead(t *testing.T) {
+	d := &Driver{waylandPath: filepath.Join(t.TempDir(), "w")}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	listener, err := net.Listen("unix", d.waylandPath)
+	must(err)
+	defer listener.Close()
+	program, err := net.Dial("unix", d.waylandPath)
+	must(err)
+	defer program.Close()
+	compositor, err := listener.Accept()
+	must(err)
+	defer compositor.Close()
+	if _, known := backlog(d.waylandPath); !known {
+		rig.Missing(t, "the kernel has no unix_diag")
+	}
+
+	_, err = compositor.Write([]byte("click"))
+	must(err)
+	brief, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if err := d.awaitReading(brief, os.Getpid()); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("with a click unread, the barrier gives %v", err)
+	}
+	must(d.awaitReading(t.Context(), os.Getppid())) // another program's backlog holds nobody up
+	_, err = program.Read(make([]byte, 5))
+	must(err)
+	must(d.awaitReading(t.Context(), os.Getpid()))
+}

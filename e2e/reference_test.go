@@ -1,0 +1,63 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"orch/receipts"
+	"orch/rig"
+)
+
+// referenceWantsAll expects every task to be demonstrated, but for an action that finished before
+// a busy runner could break into it.
+func referenceWantsAll(t *testing.T, r *receipts.Receipt) {
+	t.Helper()
+	for _, task := range r.Tasks {
+		if task.Status != receipts.StatusDemonstrated && task.Unexercised == 0 {
+			t.Errorf("%s: %s: %s", task.ID, task.Status, task.Reason)
+		}
+	}
+}
+
+// referenceCall makes one call through orch mcp and returns its structured result.
+func referenceCall(t *testing.T, o *rig.Orch, surface, tool string) string {
+	t.Helper()
+	cmd := o.Command(t.Context(), "mcp", surface)
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		t.Fatal("orch mcp does not start")
+	}
+	_, _ = io.WriteString(input, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+tool+`"}}`+"\n")
+	var reply struct {
+		Result struct{ StructuredContent json.RawMessage }
+	}
+	err = json.NewDecoder(output).Decode(&reply)
+	_ = input.Close()
+	if exit := cmd.Wait(); err != nil || exit != nil {
+		t.Fatalf("orch mcp: %v, %v", err, exit)
+	}
+	return string(reply.Result.StructuredContent)
+}
+
+func TestReferenceOnScaledDesktops(t *testing.T) {
+	rig.NeedDocker(t)
+	for surface, scale := range map[string]string{"xvfb": "2", "sway": "1.5"} {
+		t.Run(surface, func(t *testing.T) {
+			o := rig.NewOrch(t)
+			o.Expect(0, "up", surface, "--size", "1024x768", "--scale", scale)
+			referenceWantsAll(t, runParity(t, o, 0, surface, "--suite", rig.Path("e2e", "testdata", "reference", "tasks.yaml")))
+			aimed := taskFlags("browser.zoom_click", "native.modal_dialog", "pointer.corners")
+			referenceWantsAll(t, runParity(t, o, 0, append(aimed, surface)...))
+			got := referenceCall(t, o, surface, "screenshot")
+			if !strings.Contains(got, `"points":{"x":0,"y":0,"w":1024,"h":768}`) || !strings.Contains(got, `"scale":`+scale) {
+				t.Errorf("through orch mcp a screenshot is %s", got)
+			}
+		})
+	}
+}
