@@ -3,6 +3,7 @@ package atspi
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -59,17 +60,44 @@ func (c *control) Press(ctx context.Context) error {
 
 func (c *control) Bounds(ctx context.Context) (backends.Rect, error) {
 	state, err := c.state(ctx)
-	if err != nil || state&stateShowing == 0 || c.window == nil {
+	if err != nil || state&stateShowing == 0 || c.parent == nil {
 		return backends.Rect{}, err
 	}
-	e := Extents{Title: c.window.label, PID: c.tree.pid(ctx, c.node)}
+	window, page := c, (*control)(nil)
+	for ; window.parent.parent != nil; window = window.parent {
+		if window.role == "document web" {
+			page = window
+		}
+	}
+	e := Extents{Title: window.label, PID: c.tree.pid(ctx, c.node)}
 	if e.Element, err = c.extents(ctx); err == nil {
-		e.Window, err = c.window.extents(ctx)
+		e.Window, err = window.extents(ctx)
+	}
+	if err == nil && page != nil {
+		e.Element, err = page.toWindowUnits(ctx, e.Element)
 	}
 	if err != nil {
 		return backends.Rect{}, backends.Errorf(backends.Unsupported, "the %s %.80q has no position: %v", c.role, c.label, err)
 	}
 	return c.tree.Place(ctx, e)
+}
+
+// toWindowUnits converts an area of a web page. On Wayland, Chromium gives a page in pixels and
+// the view that holds it in points, which shows as the same shape at another size.
+func (c *control) toWindowUnits(ctx context.Context, r backends.Rect) (backends.Rect, error) {
+	page, err := c.extents(ctx)
+	if err != nil {
+		return r, err
+	}
+	view, err := c.parent.extents(ctx)
+	if err != nil || view.W <= 0 || page.W <= view.W {
+		return r, err
+	}
+	k := view.W / page.W
+	if math.Abs(page.H*k-view.H) > 2 {
+		return r, nil
+	}
+	return backends.Rect{X: view.X + (r.X-page.X)*k, Y: view.Y + (r.Y-page.Y)*k, W: r.W * k, H: r.H * k}, nil
 }
 
 func (c *control) extents(ctx context.Context) (backends.Rect, error) {

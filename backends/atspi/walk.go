@@ -16,7 +16,7 @@ const inFlight = 32
 type control struct {
 	tree        *Tree
 	node        node
-	window      *control // its top-level ancestor, or itself; nil for an application
+	parent      *control // nil for an application
 	role, label string
 	gone        bool
 	children    []*control
@@ -59,10 +59,7 @@ func (t *Tree) Elements(ctx context.Context, ref backends.AppRef, apps []backend
 }
 
 func (c *control) adopt(n node) *control {
-	child := &control{tree: c.tree, node: n, window: c.window}
-	if c.window == nil {
-		child.window = child
-	}
+	child := &control{tree: c.tree, node: n, parent: c}
 	c.children = append(c.children, child)
 	return child
 }

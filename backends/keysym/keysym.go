@@ -46,6 +46,3 @@ func OfKey(k backends.Key) Sym {
 	}
 	return named[k]
 }
-
-// Printable reports whether s is a Latin-1 or Unicode keysym other than the space.
-func (s Sym) Printable() bool { return s > ' ' && s < 0x100 || s>>24 == unicodeBase>>24 }

@@ -54,7 +54,7 @@ func (b *Backend) tap(ctx context.Context, modifiers []backends.Key, syms []keys
 	}
 	var reader xproto.Window
 	defer func() {
-		if len(b.borrowed) > 0 {
+		if b.lent {
 			err = errors.Join(err, b.finishBorrowing(ctx, reader))
 		}
 	}()
@@ -120,12 +120,12 @@ func (b *Backend) borrow(ctx context.Context, reader xproto.Window, bindings map
 	if len(bindings) == 0 {
 		return nil
 	}
-	var requests [][]byte
+	byCode := map[xproto.Keycode]keysym.Sym{}
 	for sym, code := range bindings {
-		b.borrowed[code] = true
-		requests = append(requests, bind(code, sym))
+		byCode[code] = sym
 	}
-	if err := b.send(requests...); err != nil {
+	b.lent = true
+	if err := b.rebind(byCode); err != nil {
 		return err
 	}
 	// Chromium also hears of the change on a second connection, GTK's. Between two answers its

@@ -38,10 +38,11 @@ func (b *Backend) keymap() (keymap, error) {
 	if err != nil {
 		return keymap{}, err
 	}
+	left := b.numbers(b.root, borrowedProperty)
 	m, width := keymap{strokes: map[keysym.Sym]stroke{}}, int(mapping.KeysymsPerKeycode)
 	for i := range count {
 		code, syms := first+xproto.Keycode(i), mapping.Keysyms[i*width:][:width]
-		if borrowable(code, syms) {
+		if borrowable(code, syms, left) {
 			// Chromium takes the lowest keycode for "no key" and drops its events.
 			if code != first && !slices.Contains(modifiers.Keycodes, code) {
 				m.spare = append(m.spare, code)
@@ -57,31 +58,7 @@ func (b *Backend) keymap() (keymap, error) {
 	return m, nil
 }
 
-// borrowable is true of an empty keycode, and of one that a killed server never gave back: outside
-// the main block, no layout puts one character on both levels.
-func borrowable(code xproto.Keycode, syms []xproto.Keysym) bool {
-	const lastOfMainBlock = 94
-	if !slices.ContainsFunc(syms, func(s xproto.Keysym) bool { return s != 0 }) {
-		return true
-	}
-	return code > lastOfMainBlock && len(syms) > 1 && syms[0] == syms[1] && keysym.Sym(syms[0]).Printable()
-}
-
-// bind puts sym on both levels, because XKB lower-cases a capital that stands alone.
-func bind(code xproto.Keycode, sym keysym.Sym) []byte {
-	const changeKeyboardMapping, levels = 100, 2
-	return encode(changeKeyboardMapping, 1, uint32(code)|levels<<8, uint32(sym), uint32(sym))
-}
-
-// giveBack empties the borrowed keycodes.
-func (b *Backend) giveBack() error {
-	if len(b.borrowed) == 0 {
-		return nil
-	}
-	var requests [][]byte
-	for code := range b.borrowed {
-		requests = append(requests, bind(code, 0))
-	}
-	clear(b.borrowed)
-	return b.send(requests...)
+// borrowable is true of an empty keycode, and of one that a killed server never gave back.
+func borrowable(code xproto.Keycode, syms []xproto.Keysym, left []uint32) bool {
+	return slices.Contains(left, loan(code, keysym.Sym(syms[0]))) || !slices.ContainsFunc(syms, func(s xproto.Keysym) bool { return s != 0 })
 }

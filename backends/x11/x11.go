@@ -36,7 +36,7 @@ type Backend struct {
 	token    xproto.Window // never mapped; the window manager is asked about it
 	pings    uint32
 	pingable xproto.Window // the last window found to answer them
-	borrowed map[xproto.Keycode]bool
+	lent     bool          // keycodes are bound that are to be given back
 	shared   *segment
 	tree     atspi.Tree
 }
@@ -44,6 +44,7 @@ type Backend struct {
 var atomNames = []string{
 	"WM_PROTOCOLS", "WM_STATE", "_NET_WM_PING", "_NET_WM_PID", "_NET_WM_NAME", "_NET_SUPPORTED", "_NET_CLIENT_LIST",
 	"_NET_SUPPORTING_WM_CHECK", "_NET_ACTIVE_WINDOW", "_NET_REQUEST_FRAME_EXTENTS", "_NET_FRAME_EXTENTS", "AT_SPI_BUS",
+	borrowedProperty,
 }
 
 func init() { xgb.Logger.SetOutput(io.Discard) }
@@ -55,7 +56,7 @@ func Open(display string) (*Backend, error) {
 		return nil, backends.Errorf(backends.NoSession, "no X display answers at DISPLAY=%s: %v", display, err)
 	}
 	b := &Backend{
-		conn: conn, atoms: map[string]xproto.Atom{}, events: make(chan xgb.Event, 256), borrowed: map[xproto.Keycode]bool{},
+		conn: conn, atoms: map[string]xproto.Atom{}, events: make(chan xgb.Event, 256),
 	}
 	go b.pump()
 	if err := b.setUp(); err != nil {
