@@ -87,8 +87,8 @@ func TestFullConformSoundAdaptersAgree(t *testing.T) {
 		t.Errorf("agreement: %+v", task)
 	}
 	o.Expect(0, "check", "receipts/runs")
-	if page := o.Expect(0, "report", "receipts/runs", "--format", "html", "-o", "-").Stdout; !strings.Contains(page, "net::ERR_FAILED at /broken") {
-		t.Error("the report lacks the browser's side of the timeline")
+	if page := o.Expect(0, "report", "receipts/runs", "--format", "html", "-o", "-").Stdout; !strings.Contains(page, "Element.click #logout") {
+		t.Error("the report lacks the steps that were compared")
 	}
 }
 

@@ -147,11 +147,17 @@ func contrast(want, got string) (string, int) {
 		at++
 	}
 	offset := len(string(g[:at]))
-	if at <= 2*context {
-		return fmt.Sprintf("asked for %s, but %s arrived", conformance.Quote(want), conformance.Quote(got)), offset
+	var before, after string
+	// Texts that differ in a mark or a joiner can look the same.
+	faint := func(r rune) bool { return unicode.In(r, unicode.Mark, unicode.Cf) }
+	if at < len(w) && at < len(g) && slices.ContainsFunc(slices.Concat(w[at:min(at+2, len(w))], g[at:min(at+2, len(g))]), faint) {
+		after = fmt.Sprintf("; character %d is %U, not %U", at+1, g[at], w[at])
 	}
-	return fmt.Sprintf("of %d characters the first %d were right; from character %d, asked for %s, but %s arrived",
-		len(w), at, at-context+1, conformance.Quote(string(w[at-context:])), conformance.Quote(string(g[at-context:]))), offset
+	if at > 2*context {
+		before = fmt.Sprintf("of %d characters the first %d were right; from character %d, ", len(w), at, at-context+1)
+		want, got = string(w[at-context:]), string(g[at-context:])
+	}
+	return fmt.Sprintf("%sasked for %s, but %s arrived%s", before, conformance.Quote(want), conformance.Quote(got), after), offset
 }
 
 type chord struct {

@@ -205,7 +205,7 @@ func TestRules(t *testing.T) {
 			{"lost capital", typing("Ü", key("ü"), text("ü")), `asked for "Ü", but "ü" arrived`},
 			{"lost character", typing("ab", key("a"), text("a")), `but "a" arrived`},
 			{"typed with ctrl down", typing("a", key("a", "ctrl")), `but "" arrived`},
-			{"decomposed", typing("é", text("e\u0301")), "asked for"},
+			{"decomposed", typing("é", text("e\u0301")), "character 1 is U+0065, not U+00E9"},
 			{"far into a long text", typing(long+"a", text(long+"b")), "the first 50 were right"},
 			{"wrong text while blind", with(typing("ab", text("x")), blind), `but "x" arrived`},
 			{"lost modifier", chording("ctrl+k", key("k")), `asked for "ctrl+k", but "k"`},
