@@ -30,8 +30,10 @@ func main() {
 
 func generate() map[string][]byte {
 	files := map[string][]byte{}
-	for name, format := range map[string]any{"suite": suite.Suite{}, "overlay": suite.Overlay{}, "profile": profile.Profile{}, "adapters": harness.File{}} {
-		schema := reflectOn(format)
+	for name, schema := range map[string]*jsonschema.Schema{
+		"suite": reflectOn(suite.Suite{}), "overlay": reflectOn(suite.Overlay{}), "profile": reflectOn(profile.Profile{}),
+		"adapters": reflectOn(harness.File{}), "config": config(),
+	} {
 		schema.Version, schema.Title = jsonschema.Version, "orch "+name
 		switch name {
 		case "suite", "overlay":

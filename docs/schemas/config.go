@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"orch/orchestrator/docker"
+	"orch/orchestrator/kubernetes"
+	"orch/orchestrator/libvirt"
+	"orch/orchestrator/local"
+	"orch/orchestrator/machine"
+	"orch/orchestrator/ssh"
+	"orch/orchestrator/wine"
+	"orch/orchestrator/winrm"
+)
+
+// config describes orch.yaml. Each provider is asked for its keys by letting it begin to decode them.
+func config() *jsonschema.Schema {
+	providers := map[string]func(machine.Settings) (machine.Provider, error){
+		"docker": docker.New, "kubernetes": kubernetes.New, "libvirt": libvirt.New, "local": local.New,
+		"ssh": ssh.FromSettings, "wine": wine.New, "winrm": winrm.FromSettings,
+	}
+	var surfaces []*jsonschema.Schema
+	for _, name := range slices.Sorted(maps.Keys(providers)) {
+		settings := machine.Settings{Desktop: map[string]string{"docker": "xvfb", "kubernetes": "xvfb"}[name]}
+		settings.Decode = func(into any) error {
+			keys := reflectOn(into)
+			keys.Required = []string{"provider"}
+			keys.Properties.Set("provider", &jsonschema.Schema{Const: name})
+			keys.Properties.Set("desktop", &jsonschema.Schema{Enum: []any{"xvfb", "sway", "login"}})
+			keys.Properties.Set("size", typed("string"))
+			keys.Properties.Set("scale", typed("number"))
+			surfaces = append(surfaces, keys)
+			return errors.ErrUnsupported
+		}
+		_, _ = providers[name](settings)
+	}
+	schema := reflectOn(struct{}{})
+	schema.Properties.Set("surfaces", &jsonschema.Schema{Type: "object", AdditionalProperties: anyOf(surfaces...)})
+	return schema
+}
