@@ -90,9 +90,11 @@ func (b *bed) processes() map[int]string {
 	found := map[int]string{}
 	dirs, _ := filepath.Glob("/proc/[0-9]*")
 	for _, dir := range dirs {
-		if env, _ := os.ReadFile(dir + "/environ"); slices.Contains(strings.Split(string(env), "\x00"), "ORCH_HOME="+b.home) {
+		env, _ := os.ReadFile(dir + "/environ")
+		line, _ := os.ReadFile(dir + "/cmdline")
+		// Chromium writes its title over its environment.
+		if bytes.Contains(env, []byte("ORCH_HOME="+b.home)) || bytes.Contains(line, []byte(b.home)) {
 			pid, _ := strconv.Atoi(filepath.Base(dir))
-			line, _ := os.ReadFile(dir + "/cmdline")
 			found[pid] = strings.ReplaceAll(string(line), "\x00", " ")
 		}
 	}

@@ -86,16 +86,16 @@ func (c faultCase) run(t *testing.T, seed uint64) {
 		status = run.end(-1, 0)
 	case c.victim == "orch":
 		status = run.end(0)
-	case c.victim == "subject":
-		status = run.end(0, 1)
+	case c.victim == "subject" && c.stop:
+		status = run.end(0, 1, 3)
 	default:
 		status = run.end(0, 3)
 	}
 	t.Logf("exit status %d\n%s", status, &run.said)
 	r := b.receipt("hit")
 	count, total := bedStandings(r)
-	// A subject that is killed from outside looks like one that crashed, and loses that attempt only.
-	if allowed := map[string]int{"subject": 1}[c.victim]; count[receipts.Failed] > allowed {
+	// A subject that is frozen from outside may look like one that hangs, and loses that attempt only.
+	if failed := count[receipts.Failed]; failed > 1 || failed > 0 && (c.victim != "subject" || !c.stop) {
 		t.Errorf("the subject is blamed:\n%s", &run.stdout)
 	}
 	if total < run.attempts || r.Complete && total != 16 || status == 0 && !r.Complete {
@@ -127,7 +127,7 @@ func (c faultCase) strike(b *bed, run *bedRun, id string, disk *faultDisk, rando
 		disk.fill()
 	default:
 		// A subject lives for one attempt, so it may take a few looks to catch one.
-		for range 20 {
+		for start := time.Now(); time.Since(start) < 10*time.Second; {
 			processes := b.processes()
 			if c.surface == "xvfb" {
 				processes = faultProcesses(id)
@@ -144,7 +144,7 @@ func (c faultCase) strike(b *bed, run *bedRun, id string, disk *faultDisk, rando
 				return
 			}
 		}
-		b.t.Log("no", c.victim, "was caught")
+		b.t.Skip("no", c.victim, "was caught")
 	}
 }
 

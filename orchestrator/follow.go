@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 	"time"
@@ -54,7 +53,7 @@ func (f *follower) listen(ctx context.Context, run runFunc, cmd machine.Command)
 	defer cancel(nil)
 	// The runner is given its own patience first, with a process that is frozen.
 	limit := f.link.o.Patience + 5*protocol.Heartbeat
-	silent := fmt.Errorf("the machine has been silent for %v", limit)
+	silent := fault.Machine("the machine has been silent for %v", limit).Hint("If it is only slow, raise ORCH_PATIENCE.")
 	go func() {
 		beat := time.Tick(protocol.Heartbeat)
 		for quiet := time.Duration(0); quiet < limit; quiet += protocol.Heartbeat {

@@ -60,7 +60,7 @@ func TestTheRunnersExitStatusNamesTheParty(t *testing.T) {
 		// Go exits with 2 after a panic and shells with 1 for anything, which is neither the user's nor the subject's doing.
 		{2, "panic: oops", 3, "panic: oops"},
 		{1, "sh: cannot fork", 3, "cannot fork"},
-		{137, "", 3, "exit status 137"},
+		{137, "", 3, "was killed"},
 	} {
 		if err := failure(c.status, c.said); fault.Status(err) != c.want || !strings.Contains(err.Error(), c.text) {
 			t.Errorf("%d, %q: status %d, %v", c.status, c.said, fault.Status(err), err)

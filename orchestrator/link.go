@@ -10,6 +10,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"syscall"
 	"time"
 
 	"orch/fault"
@@ -203,6 +204,9 @@ func call(ctx context.Context, run runFunc, cmd machine.Command) error {
 func failure(status int, said string) error {
 	if status == 0 {
 		return nil
+	}
+	if status == 128+int(syscall.SIGKILL) {
+		return died("the runner was killed, alone or with its machine", said)
 	}
 	before, message, own := strings.Cut(said, "orch-runner: ")
 	if !own || status > int(fault.OfMachine) {

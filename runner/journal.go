@@ -104,21 +104,23 @@ func Follow(ctx context.Context, place protocol.Place, id string, offset int64, 
 	return err
 }
 
-// listen yields whenever the service gives a sign, and is closed when it has ended.
+// listen is the service's signs.
 func (s service) listen() <-chan struct{} {
+	if s.alive() {
+		if conn, _, err := s.dial(); err == nil {
+			return signs(conn)
+		}
+	}
+	return signs(bytes.NewReader(nil))
+}
+
+// signs yields whenever something has been read from r, and is closed at its end.
+func signs(r io.Reader) <-chan struct{} {
 	news := make(chan struct{}, 1)
 	go func() {
 		defer close(news)
-		if !s.alive() {
-			return
-		}
-		conn, _, err := s.dial()
-		if err != nil {
-			return
-		}
-		defer func() { _ = conn.Close() }()
-		for signs := make([]byte, 512); ; nudge(news) {
-			if _, err := conn.Read(signs); err != nil {
+		for block := make([]byte, 512); ; nudge(news) {
+			if _, err := r.Read(block); err != nil {
 				return
 			}
 		}

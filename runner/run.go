@@ -48,16 +48,43 @@ func Start(ctx context.Context, place protocol.Place, input io.Reader, journal, 
 	if tether == nil || !request.Tethered {
 		return err
 	}
-	go func() {
-		_, _ = io.Copy(io.Discard, input)
-		_ = tether.Close()
-	}()
 	defer func() { _ = os.RemoveAll(string(s)) }()
-	context.AfterFunc(ctx, func() { _ = tether.Close() })
+	go pulse(ctx, input, tether)
 	return Follow(context.WithoutCancel(ctx), place, request.ID, 0, journal, heartbeat)
 }
 
-func launch(ctx context.Context, s service, place protocol.Place, request protocol.Run) (io.Closer, error) {
+// pulse keeps a tethered run going until input or ctx ends.
+func pulse(ctx context.Context, input io.Reader, tether io.WriteCloser) {
+	defer func() { _ = tether.Close() }()
+	for open, beat := signs(input), time.Tick(protocol.Heartbeat); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case _, more := <-open:
+			if !more {
+				return
+			}
+		case <-beat:
+			_, _ = tether.Write([]byte{'\n'}) // Follow notices a run that has ended
+		}
+	}
+}
+
+// awaitSlack returns when the process at the tether's other end has let go, died or frozen.
+func awaitSlack(tether io.Reader, patience int) {
+	for pulses, beat, missed := signs(tether), time.Tick(protocol.Heartbeat), 0; missed <= patience; {
+		select {
+		case _, more := <-pulses:
+			if missed = 0; !more {
+				return
+			}
+		case <-beat:
+			missed++
+		}
+	}
+}
+
+func launch(ctx context.Context, s service, place protocol.Place, request protocol.Run) (io.WriteCloser, error) {
 	// The command of a link that dropped may still be at work.
 	turn, err := lockfile.Wait(ctx, filepath.Join(place.Root, "run.turn"), nil)
 	if err != nil {
@@ -85,7 +112,7 @@ func HoldRun(ctx context.Context, place protocol.Place, input io.Reader) error {
 	}
 	if request.Tethered {
 		go func() {
-			_, _ = io.Copy(io.Discard, input)
+			awaitSlack(input, place.Patience)
 			stop()
 		}()
 	}

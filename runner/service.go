@@ -49,7 +49,7 @@ func scope(root string) string { return "ORCH_ROOT=" + root }
 
 // spawn starts a verb as the service, sends it request and waits until it reports. The service's
 // input stays open until the result is closed.
-func (s service) spawn(ctx context.Context, verb string, place protocol.Place, request any) (io.Closer, error) {
+func (s service) spawn(ctx context.Context, verb string, place protocol.Place, request any) (io.WriteCloser, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

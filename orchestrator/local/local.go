@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -94,8 +95,8 @@ func wait(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	if _, exited := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !exited {
 		return 0, cmp.Or(ctx.Err(), err)
 	}
-	if status := cmd.ProcessState.ExitCode(); status >= 0 {
-		return status, nil
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal()), nil // as shells and Docker have it
 	}
-	return 0, err // a signal ended it
+	return cmd.ProcessState.ExitCode(), nil
 }
