@@ -162,6 +162,8 @@ func classify(old, new *Task) (kind ChangeKind, changed bool) {
 		return Unknown, true
 	case new.skip != "" && old.Passed > 0:
 		return Regression, true // or dropping a verb from a profile would pass for no change
+	case was == 0 && old.Passed > 0 && new.Failing():
+		return Regression, true // the old run was cut short, but failed nowhere
 	case was == 0 || is == 0:
 		return OtherReason, old.Status != new.Status || old.Reason != new.Reason
 	case is < was && new.Limitation == "", old.Accepted && new.Failing() && is == was:

@@ -97,7 +97,7 @@ func changeRow(c receipts.Change) []painted {
 		remark = reason(c.New)
 	}
 	if c.Chance {
-		remark = "[too few attempts to rule out chance] " + remark
+		remark = "(may be chance) " + remark
 	}
 	return []painted{{text: c.ID}, {old.Tone, old.String()}, {quiet, "→"}, {new.Tone, new.String()}, {text: remark}}
 }
