@@ -12,6 +12,7 @@ import (
 const (
 	filterNone = 0
 	filterUp   = 2
+	stretch    = 4 * 64 // bytes
 )
 
 // encodePNG writes crop of the frame as an opaque PNG, each pixel magnify times as wide and high.
@@ -29,9 +30,12 @@ func encodePNG(f Frame, crop image.Rectangle, magnify int) ([]byte, error) {
 	for y := range size.Y {
 		source := f.Pix[(crop.Min.Y+y/magnify)*f.Stride+4*crop.Min.X:][:4*crop.Dx()]
 		line := repeat
-		if !bytes.Equal(source, above) {
-			packRGB(row[1:], source, f.BGR, magnify)
-			line = row
+		// row still holds the one above, so only the stretches that differ are converted.
+		for x := 0; x < len(source); x += stretch {
+			if end := min(x+stretch, len(source)); above == nil || !bytes.Equal(source[x:end], above[x:end]) {
+				packRGB(row[1+x/4*3*magnify:], source[x:end], f.BGR, magnify)
+				line = row
+			}
 		}
 		if _, err := z.Write(line); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 func TestPNGShowsTheFrame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		between := func(low, high int) int { return rapid.IntRange(low, high).Draw(t, "") }
-		f := Frame{Width: between(1, 9), Height: between(1, 9), BGR: rapid.Bool().Draw(t, "bgr")}
+		f := Frame{Width: between(1, 150), Height: between(1, 9), BGR: rapid.Bool().Draw(t, "bgr")}
 		f.Stride = 4*f.Width + between(0, 8)
 		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.Byte(), f.Stride, f.Stride), 1, 3).Draw(t, "rows")
 		for range f.Height {

@@ -55,6 +55,7 @@ func (b *Backend) share(size int) *segment {
 	if err != nil {
 		return nil
 	}
+	_ = unix.Madvise(pix, unix.MADV_POPULATE_WRITE) // Only quicker than a fault for each page.
 	s := &segment{id, pix}
 	if !b.sees(id, uint32(key), pix) || shm.AttachChecked(b.conn, id, uint32(key), false).Check() != nil {
 		_ = s.close()
