@@ -3,6 +3,7 @@ package receipts_test
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,9 @@ import (
 	"orch/receipts/internal/sample"
 	"orch/recording"
 )
+
+// Pass -rapid.seed to try other cases.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // writeShard writes the part of a run whose attempts end as letters says, task by task.
 func writeShard(t sample.TB, out string, start recording.Start, shard recording.Shard, letters map[string]string) *receipts.Receipt {
