@@ -69,7 +69,7 @@ func Connect(ctx context.Context, env []string) (*Conn, error) {
 	go c.dispatch()
 	if err := do(ctx, c.prepare); err != nil {
 		_ = c.Close()
-		return nil, fmt.Errorf("X display %s: %w", drivers.Getenv(env, "DISPLAY"), err)
+		return nil, fmt.Errorf("use the X display %s: %w", drivers.Getenv(env, "DISPLAY"), err)
 	}
 	return c, nil
 }
