@@ -35,10 +35,11 @@ type Driver struct {
 	host                 *x11.Host
 
 	mu       sync.Mutex
-	xwayland *x11.Conn
+	xwayland *x11.Driver
 	keyboard *client // carries the layout or lock that a task asked for
 	layout   string
 	locked   uint32
+	plain    bool // programs have been given the plain keymap since the driver last changed it
 }
 
 var _ interface {

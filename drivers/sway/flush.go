@@ -44,11 +44,12 @@ func (d *Driver) Flush(ctx context.Context, id string) error {
 	return conn.Ping(ctx, window)
 }
 
-func (d *Driver) x(ctx context.Context) (conn *x11.Conn, err error) {
+// x joins XWayland as a shared display, since its keymap and pointer belong to sway.
+func (d *Driver) x(ctx context.Context) (conn *x11.Driver, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.xwayland == nil {
-		d.xwayland, err = x11.Connect(ctx, d.env)
+		d.xwayland, err = x11.Join(ctx, d.env, false)
 	}
 	return d.xwayland, err
 }

@@ -82,6 +82,7 @@ func (d *Driver) plugKeyboard(ctx context.Context, change func()) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	change()
+	d.plain = false
 	c, err := newClient(ctx, d.waylandPath)
 	if err != nil {
 		return err
@@ -105,17 +106,28 @@ func (d *Driver) unplugKeyboard() {
 }
 
 // Reset, on a private desktop, parks the pointer, lets go of its buttons and removes the task's
-// keyboard. A subject's keys and keymap go with its own keyboard. Since sway does not say what was
-// held, nothing is reported.
+// keyboard. A subject's keys go with its own keyboard, unless it pressed them through XWayland.
+// Only those are reported, since sway does not say what was held.
 func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 	if !d.desktop.Isolated {
 		return nil, nil
 	}
+	xwayland, err := d.x(ctx)
+	if err == nil {
+		err = d.resetSeat(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return xwayland.Reset(ctx)
+}
+
+func (d *Driver) resetSeat(ctx context.Context) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	c, err := newClient(ctx, d.waylandPath)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer c.Close()
 	const moveTo, button, frame, left, middle = 1, 2, 4, 0x110, 0x112
@@ -125,11 +137,11 @@ func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 		c.send(pointer, button, nil, 0, code, 0)
 	}
 	c.send(pointer, frame, nil)
-	if d.keyboard == nil {
-		return nil, c.roundTrip()
+	if d.plain {
+		return c.roundTrip()
 	}
-	// Programs keep the last keyboard's layout and locks until another is used.
+	// Programs keep the last keyboard's layout and locks, even an earlier run's, until another is used.
 	d.unplugKeyboard()
-	d.layout, d.locked = "", 0
-	return nil, c.addKeyboard("us", 0)
+	d.layout, d.locked, d.plain = "", 0, true
+	return c.addKeyboard("us", 0)
 }
