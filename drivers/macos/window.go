@@ -209,7 +209,7 @@ func (d *Driver) Focus(ctx context.Context, id string) error {
 	return d.act(ctx, "focus", id, func(w window, e element) error {
 		windows := d.list()
 		top := slices.IndexFunc(windows, func(other window) bool { return other.layer == w.layer })
-		if d.focus(windows) == id && windows[top].id == id {
+		if top >= 0 && windows[top].id == id && d.focus(windows) == id {
 			return nil
 		}
 		return errors.Join(d.sys.application(w.pid).set("AXFrontmost", true), e.perform("AXRaise"), e.set("AXMain", true),

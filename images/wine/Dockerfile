@@ -17,7 +17,7 @@ RUN tcc -shared -nostdlib -o /still-pointer.so still-pointer.c
 FROM $BASE
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends -o Dpkg::Options::=--force-unsafe-io \
-      ca-certificates fonts-dejavu-core fonts-liberation procps wine wine64 xvfb \
+      ca-certificates fonts-dejavu-core fonts-liberation fonts-wine procps wine wine64 xvfb \
  && rm -rf /var/lib/apt/lists/*
 RUN echo 'orch:x:1000:1000::/home/orch:/bin/bash' >>/etc/passwd \
  && echo 'orch:x:1000:' >>/etc/group \
