@@ -80,7 +80,9 @@ func (w *waiter) see(change watch.Event) error {
 	var uid types.UID
 	switch object := change.Object.(type) {
 	case *batch.Job:
-		if change.Type == watch.Deleted {
+		if !w.waiting[object.UID] {
+			return nil // an earlier one of that name
+		} else if change.Type == watch.Deleted {
 			return ended(object.Name, nil)
 		} else if over(object) != "" {
 			return ended(object.Name, object)

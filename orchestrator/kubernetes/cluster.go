@@ -130,13 +130,21 @@ func (c *cluster) explain(doing string, err error) error {
 
 // follow sends each object that a request matches, and then each change to one, until ctx ends.
 func (c *cluster) follow(ctx context.Context, request *rest.Request, changes chan<- watch.Event) error {
-	request = request.Param("watch", "true")
+	// Version 0 starts from whatever the server has cached. Without it, a server on an older etcd waits
+	// in vain for its cache to catch up.
+	request = request.Param("watch", "true").Param("resourceVersion", "0")
 	for {
 		w, err := request.Watch(ctx)
 		if err != nil {
 			return c.explain("watch the Job", err)
 		}
 		for event := range w.ResultChan() {
+			if event.Type == watch.Error {
+				if err := apierrors.FromObject(event.Object); !apierrors.IsResourceExpired(err) && ctx.Err() == nil {
+					w.Stop()
+					return c.explain("watch the Job", err)
+				}
+			}
 			select {
 			case changes <- event:
 			case <-ctx.Done():

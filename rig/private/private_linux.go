@@ -24,8 +24,8 @@ const marker = "ORCH_TEST_PRIVATE"
 func Inside() bool { return os.Getenv(marker) != "" }
 
 // Enter is for a top-level test. It runs that test again inside, and returns false
-// with its verdict recorded; inside, it returns a folder that every user may enter.
-func Enter(t *testing.T) (dir string, inside bool) {
+// with its verdict recorded; inside, it returns a folder that every user may enter, and true.
+func Enter(t *testing.T) (string, bool) {
 	t.Helper()
 	if Inside() {
 		return os.Getenv(marker), true
