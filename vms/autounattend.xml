@@ -83,7 +83,7 @@
       <FirstLogonCommands>
         <SynchronousCommand wcm:action="add">
           <Order>1</Order>
-          <CommandLine>powershell.exe -NoProfile -ExecutionPolicy Bypass -Command "&amp; ((Get-Volume -FileSystemLabel ORCH).DriveLetter + ':\orch-setup.ps1')"</CommandLine>
+          <CommandLine>cmd.exe /c for %d in (D E F G) do if exist %d:\orch-setup.ps1 powershell.exe -NoProfile -ExecutionPolicy Bypass -File %d:\orch-setup.ps1</CommandLine>
         </SynchronousCommand>
       </FirstLogonCommands>
     </component>

@@ -117,6 +117,9 @@ func (t *table) seat(ctx context.Context, place int) (vacant, err error) {
 	for !t.over() {
 		member, err := t.pool.Member(ctx, place)
 		if err != nil {
+			if ctx.Err() == nil && t.pool.Size() > 1 {
+				t.progress("one machine fewer: " + err.Error())
+			}
 			return err, nil
 		}
 		for lost := ""; lost == ""; {

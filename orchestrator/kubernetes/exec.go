@@ -31,8 +31,11 @@ func (p pod) Run(ctx context.Context, cmd machine.Command) (int, error) {
 	stdout, stderr := &outlet{w: cmd.Stdout, fail: cancel}, &outlet{w: cmd.Stderr, fail: cancel}
 	defer stdout.shut()
 	defer stderr.shut()
-	status, err := p.exec(ctx, append([]string{"sh", "-c", confirm, "sh"}, cmd.Args...),
-		remotecommand.StreamOptions{Stdin: cmd.Stdin, Stdout: stdout, Stderr: stderr})
+	options := remotecommand.StreamOptions{Stdout: stdout, Stderr: stderr}
+	if cmd.Stdin != nil {
+		options.Stdin = inlet{cmd.Stdin, cancel}
+	}
+	status, err := p.exec(ctx, append([]string{"sh", "-c", confirm, "sh"}, cmd.Args...), options)
 	switch {
 	case ctx.Err() != nil:
 		return 0, context.Cause(ctx)
@@ -42,6 +45,20 @@ func (p pod) Run(ctx context.Context, cmd machine.Command) (int, error) {
 		return 0, fmt.Errorf("the link to %s dropped", p.Name())
 	}
 	return status, err
+}
+
+// inlet makes up for client-go, which takes a reader's error for its end.
+type inlet struct {
+	r    io.Reader
+	fail func(error)
+}
+
+func (i inlet) Read(p []byte) (int, error) {
+	n, err := i.r.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		i.fail(err)
+	}
+	return n, err
 }
 
 // outlet makes up for client-go, which ignores a writer's error and goes on writing after it has returned.

@@ -116,5 +116,8 @@ func (p pod) Has(ctx context.Context, name string) (bool, error) {
 }
 
 func (p pod) Put(ctx context.Context, name string, mode fs.FileMode, content *io.SectionReader) error {
+	if !fs.ValidPath(name) {
+		return fmt.Errorf("%q is not a path below %s", name, images.Root)
+	}
 	return machine.PutByShell(ctx, p, name, mode, content)
 }

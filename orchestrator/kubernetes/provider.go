@@ -66,15 +66,10 @@ func New(s machine.Settings) (machine.Provider, error) {
 	if err != nil || memory.Cmp(resource.MustParse("64Mi")) < 0 {
 		return nil, s.Blame("memory", "memory must be a quantity of at least 64Mi, such as 2Gi")
 	}
-	// A pod's host name is the Job's name and an index, in at most 63 characters.
-	name := s.ID
-	if len(name) > 58 {
-		name = name[:29] + name[len(name)-29:]
-	}
 	return &provider{
 		keys:    k,
 		cores:   int(cpu.MilliValue() / 1000),
-		want:    newJob(name, k, core.ResourceList{core.ResourceCPU: cpu, core.ResourceMemory: memory}),
+		want:    newJob(s.ID, k, core.ResourceList{core.ResourceCPU: cpu, core.ResourceMemory: memory}),
 		cluster: sync.OnceValues(func() (*cluster, error) { return loadCluster(s.Path(k.Kubeconfig), k.Context, k.Namespace) }),
 	}, nil
 }

@@ -35,7 +35,7 @@ await() {
 
 printf 'cgroup_controllers = []\nnamespaces = []\nsecurity_driver = "none"\nremember_owner = 0\n' >/etc/libvirt/qemu.conf
 echo 'auth_unix_rw = "none"' >/etc/libvirt/libvirtd.conf
-mkdir /var/log/libvirt
+mkdir /var/log/libvirt /run/lock
 install -d -o tss /var/lib/swtpm-localca
 virtlogd --daemon
 libvirtd --daemon
