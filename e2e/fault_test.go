@@ -86,16 +86,13 @@ func (c faultCase) run(t *testing.T, seed uint64) {
 		status = run.end(-1, 0)
 	case c.victim == "orch":
 		status = run.end(0)
-	case c.victim == "subject" && c.stop:
-		status = run.end(0, 1, 3)
 	default:
 		status = run.end(0, 3)
 	}
 	t.Logf("exit status %d\n%s", status, &run.said)
 	r := b.receipt("hit")
 	count, total := bedStandings(r)
-	// A subject that is frozen from outside may look like one that hangs, and loses that attempt only.
-	if failed := count[receipts.Failed]; failed > 1 || failed > 0 && (c.victim != "subject" || !c.stop) {
+	if count[receipts.Failed] > 0 {
 		t.Errorf("the subject is blamed:\n%s", &run.stdout)
 	}
 	if total < run.attempts || r.Complete && total != 16 || status == 0 && !r.Complete {

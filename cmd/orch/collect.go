@@ -53,6 +53,9 @@ func collect(ctx context.Context, link *orchestrator.Link, out string, stop bool
 		if stop && receipt != nil {
 			fmt.Printf("%s: collected %s\n", fault.Plain(link.Name()), fault.Plain(writer.Dir()))
 		}
+		if receipt != nil {
+			stderr.say(link.Name(), "a partial receipt of this run, if there is one, stays as it is; remove it before orch check reads its whole folder")
+		}
 		all, errs = append(all, receipt), append(errs, err)
 	})
 	return all, errs
