@@ -218,6 +218,21 @@ git init -q; git add .; git -c user.name=t -c user.email=t@example.com -c commit
 	for range 2 {
 		bedContains(t, b.Expect(2, bedQuick("--subject", "mine.yaml")...).Stderr, "exit status 9", "no compiler", "Correct setup")
 	}
+	b.write("mine.yaml", profile+"setup: sleep 3600")
+	stuck := b.start(bedQuick("--subject", "mine.yaml")...)
+	sleeping := func(want int) func() string {
+		return func() string {
+			if b.Run("shell", "xvfb", "--", "pgrep", "-fx", "sleep 3600").Status != want {
+				return "setup does not start and end with orch"
+			}
+			return ""
+		}
+	}
+	b.eventually(sleeping(0))
+	_ = stuck.Process.Signal(os.Interrupt)
+	stuck.end(130)
+	b.eventually(sleeping(1))
+
 	b.write("mine.yaml", profile+"image: {run: 'echo no such package; exit 5'}")
 	bedContains(t, b.Expect(2, bedQuick("--subject", "mine.yaml")...).Stderr, "no such package", "image.run")
 	b.Expect(0, "shell", "xvfb", "--", "true")

@@ -71,7 +71,12 @@ func (l *Link) pushSubject(ctx context.Context) (err error) {
 		return nil
 	}
 	l.progress("running the subject's setup")
-	return call(ctx, l.machine.Run, machine.Command{Args: l.args("setup")})
+	if l.Info().OS == "windows" && !l.Info().Tethered { // half duplex, and a command ends with its remote shell
+		return call(ctx, l.machine.Run, machine.Command{Args: l.args("setup")})
+	}
+	tether, hold := io.Pipe()
+	defer func() { _ = hold.Close() }()
+	return call(ctx, l.machine.Run, machine.Command{Args: l.args("setup", "tethered"), Stdin: tether, Duplex: true})
 }
 
 func manifestOf(entries []userfile.Entry) (protocol.Manifest, error) {

@@ -168,8 +168,16 @@ func extract(dir *os.Root, header *tar.Header, content io.Reader) error {
 	return errors.Join(err, f.Close())
 }
 
-// Setup runs the manifest's commands in the subject's folder.
-func Setup(ctx context.Context, place protocol.Place) error {
+// Setup runs the manifest's commands in the subject's folder. The end of tether, unless it is nil, ends them.
+func Setup(ctx context.Context, place protocol.Place, tether io.Reader) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if tether != nil {
+		go func() {
+			_, _ = io.Copy(io.Discard, tether)
+			cancel()
+		}()
+	}
 	return restock(ctx, place, func(s *stock, dir *os.Root) error {
 		s.SetUp = ""
 		for _, line := range s.Manifest.Setup {

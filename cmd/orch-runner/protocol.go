@@ -45,7 +45,12 @@ func init() {
 	placed("forget", 1, func(ctx context.Context, p place, args []string) error { return runner.Forget(ctx, p, args[0]) })
 	placed("sync", 0, func(ctx context.Context, p place, _ []string) error { return runner.Sync(ctx, p, os.Stdin, os.Stdout) })
 	placed("unpack", 0, func(ctx context.Context, p place, _ []string) error { return runner.Unpack(ctx, p, os.Stdin) })
-	placed("setup", 0, func(ctx context.Context, p place, _ []string) error { return runner.Setup(ctx, p) })
+	placed("setup", 0, func(ctx context.Context, p place, args []string) error {
+		if len(args) > 0 {
+			return runner.Setup(ctx, p, os.Stdin)
+		}
+		return runner.Setup(ctx, p, nil)
+	})
 	placed("release", 0, func(ctx context.Context, p place, _ []string) error { return runner.Release(ctx, p) })
 	placed("tether", 0, func(ctx context.Context, p place, _ []string) error { return runner.Tether(ctx, p, os.Stdin) })
 	placed("hold-run", 0, func(ctx context.Context, p place, _ []string) error { return runner.HoldRun(ctx, p, os.Stdin) })

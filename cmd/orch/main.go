@@ -41,7 +41,7 @@ func main() {
 		err = context.Canceled
 	}
 	if errors.Is(err, context.Canceled) {
-		fault.Print(stderr, "orch", fault.User("interrupted").Hint("%s", fault.Remedy(err)))
+		fault.Print(stderr, "orch", interruption{err})
 	} else if err != nil {
 		fault.Print(stderr, "orch", err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -32,12 +33,21 @@ func receive(surface string, writer *receipts.Writer, follow func(emit func(reco
 		}
 		return nil
 	})
+	if errors.Is(cause, context.Canceled) {
+		cause = interruption{cause}
+	}
 	receipt, err := writer.Close(cause)
 	if receipt == nil {
 		err = errors.Join(cause, err)
 	}
 	return receipt, err
 }
+
+// interruption is a cancelled context, in a user's words.
+type interruption struct{ error }
+
+func (interruption) Error() string   { return "interrupted" }
+func (i interruption) Unwrap() error { return i.error }
 
 // conclude prints the results of a command's runs and returns the error for its exit status.
 func conclude(all []*receipts.Receipt, errs []error) error {

@@ -9,7 +9,7 @@
 //	forget PLACE ID        remove a collected run
 //	sync PLACE             Manifest on stdin; Lacking on stdout
 //	unpack PLACE           the lacking files on stdin, as a gzipped tar archive
-//	setup PLACE            run the manifest's setup commands
+//	setup PLACE [tethered] run the manifest's setup commands
 //	on PLACE VERB...       any other verb, on the desktop and in the subject's folder
 //	release PLACE          end every run and the desktop
 //	tether PLACE           at the end of stdin, release and remove the root
