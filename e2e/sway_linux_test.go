@@ -22,6 +22,13 @@ func TestReferencePassesTheWholeSuiteOnSway(t *testing.T) {
 	referenceWantsAll(t, r)
 }
 
+// A browser that starts after a subject's keyboard has gone must find a keymap on the seat.
+func TestSwayWithANewBrowserForEachAttempt(t *testing.T) {
+	rig.NeedDocker(t)
+	referenceWantsAll(t, runParity(t, rig.NewOrch(t), 0,
+		"sway", "--isolation", "process", "--jobs", "1", "--repeats", "2", "--task", "browser.unicode_type"))
+}
+
 // The session tiles, draws title bars and starts XWayland on demand, as sway does by default.
 func TestLocalInAUsersOwnSway(t *testing.T) {
 	rig.NeedDocker(t)

@@ -39,7 +39,6 @@ type Driver struct {
 	keyboard *client // carries the layout or lock that a task asked for
 	layout   string
 	locked   uint32
-	plain    bool // programs have been given the plain keymap since the driver last changed it
 }
 
 var _ interface {

@@ -14,6 +14,18 @@ import (
 
 var errShared = errors.New("the keyboard of a shared desktop is left alone")
 
+const (
+	layoutKeymap = `xkb_keymap {
+		xkb_keycodes { include "evdev+aliases(qwerty)" }; xkb_types { include "complete" };
+		xkb_compat { include "complete" }; xkb_symbols { include "pc+%s+inet(evdev)" }; };`
+	// idleKeymap has one key, since every program compiles it again after each attempt that typed.
+	idleKeymap = `xkb_keymap {
+		xkb_keycodes { minimum = 8; maximum = 255; <ESC> = 9; indicator 1 = "Caps Lock"; };
+		xkb_types { virtual_modifiers NumLock; type "ONE_LEVEL" { modifiers = none; level_name[1] = "Any"; }; };
+		xkb_compat { interpret Any + AnyOf(all) { action = SetMods(modifiers = modMapMods); }; };
+		xkb_symbols { key <ESC> { [ Escape ] }; }; };`
+)
+
 // Plug gives the seat an idle keyboard and pointer until unplug is called. A headless seat has no
 // devices, so without them programs would start to listen only after a subject's first events.
 func Plug(ctx context.Context, env []string) (unplug func(), err error) {
@@ -22,7 +34,7 @@ func Plug(ctx context.Context, env []string) (unplug func(), err error) {
 		return nil, err
 	}
 	c.addPointer()
-	if err := c.addKeyboard("us", 0); err != nil {
+	if err := c.addKeyboard(idleKeymap, 0); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -38,16 +50,14 @@ func (c *client) addPointer() uint32 {
 }
 
 // addKeyboard also makes it the seat's current keyboard, as if it had just been used.
-func (c *client) addKeyboard(layout string, locked uint32) error {
+func (c *client) addKeyboard(text string, locked uint32) error {
 	const create, keymap, modifiers, xkbText, shift = 0, 0, 2, 1, 1
 	file, err := memoryFile("keymap")
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	size, err := fmt.Fprintf(file, `xkb_keymap {
-		xkb_keycodes { include "evdev+aliases(qwerty)" }; xkb_types { include "complete" };
-		xkb_compat { include "complete" }; xkb_symbols { include "pc+%s+inet(evdev)" }; };`+"\x00", layout)
+	size, err := file.WriteString(text + "\x00")
 	if err != nil {
 		return err
 	}
@@ -82,13 +92,12 @@ func (d *Driver) plugKeyboard(ctx context.Context, change func()) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	change()
-	d.plain = false
 	c, err := newClient(ctx, d.waylandPath)
 	if err != nil {
 		return err
 	}
 	layout := cmp.Or(d.layout, "us")
-	if err := c.addKeyboard(layout, d.locked); err != nil {
+	if err := c.addKeyboard(fmt.Sprintf(layoutKeymap, layout), d.locked); err != nil {
 		c.Close()
 		return fault.Machine("load the keyboard layout %s: %w", layout, err).Hint("Check the layout's name, and that xkb-data is installed.")
 	}
@@ -125,6 +134,8 @@ func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 func (d *Driver) resetSeat(ctx context.Context) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.unplugKeyboard()
+	d.layout, d.locked = "", 0
 	c, err := newClient(ctx, d.waylandPath)
 	if err != nil {
 		return err
@@ -137,11 +148,10 @@ func (d *Driver) resetSeat(ctx context.Context) error {
 		c.send(pointer, button, nil, 0, code, 0)
 	}
 	c.send(pointer, frame, nil)
-	if d.plain {
-		return c.roundTrip()
+	if err := c.roundTrip(); err != nil {
+		return err
 	}
-	// Programs keep the last keyboard's layout and locks, even an earlier run's, until another is used.
-	d.unplugKeyboard()
-	d.layout, d.locked, d.plain = "", 0, true
-	return c.addKeyboard("us", 0)
+	// When the keyboard that was used last goes, the seat is left with no keymap, and a Chromium
+	// that starts then crashes. Configuring the seat makes it take the idle keyboard's.
+	return d.command(ctx, "seat seat0 fallback true")
 }
