@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"orch/process"
@@ -31,7 +32,7 @@ func localStart(t *testing.T, o *rig.Orch, command string) string {
 	}
 	go func() { <-tree.Exited(); _ = w.Close() }()
 	t.Cleanup(func() {
-		_ = tree.Signal(os.Interrupt) // lets an X server remove its socket
+		_ = tree.Signal(syscall.SIGTERM) // lets an X server remove its socket
 		<-tree.Exited()
 		tree.Kill()
 	})
@@ -75,7 +76,7 @@ func TestNothingIsTypedIntoSomeonesOwnWindow(t *testing.T) {
 - {id: subject, fixture: native, steps: [click: {widget: entry}, type: private]}
 - {id: after, fixture: native, steps: [key: ctrl+b, expect: {path: chords, equals: [ctrl+b]}]}`)
 	r := runParity(t, o, 3, "local", "--suite", "tasks.yaml", "--subject", "stray.yaml", "--repeats", "1")
-	wantVerdicts(t, r, map[string]string{"person": "error", "subject": "failed outcome.wrong pointer-on-target", "after": "demonstrated"})
+	wantVerdicts(t, r, map[string]string{"person": "error", "subject": "failed ok-means-delivered outcome.wrong", "after": "demonstrated"})
 	if typed, err := os.ReadFile(filepath.Join(o.Dir, "typed")); err != nil || len(typed) > 0 {
 		t.Errorf("the bystander got %q: %v", typed, err)
 	}
