@@ -172,9 +172,6 @@ type presence struct {
 	listeners map[chan struct{}]bool
 }
 
-// present keeps the lock from the garbage collector, which would close its file.
-var present *presence
-
 // open makes this process the service. It calls stop when asked to end.
 func (s service) open(ctx context.Context, stop func()) (*presence, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
@@ -189,14 +186,14 @@ func (s service) open(ctx context.Context, stop func()) (*presence, error) {
 	if p.lock, err = lockfile.Wait(ctx, s.path("lock"), nil); err != nil {
 		return nil, err
 	}
-	present = p
+	// This never returns, which also keeps the lock from the garbage collector.
 	go func() {
 		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
+			if conn, err := listener.Accept(); err == nil {
+				go p.serve(conn, c.Token, stop)
+			} else {
+				time.Sleep(protocol.Heartbeat) // out of descriptors, for now
 			}
-			go p.serve(conn, c.Token, stop)
 		}
 	}()
 	return p, nil
