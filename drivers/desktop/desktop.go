@@ -3,7 +3,6 @@ package desktop
 
 import (
 	"context"
-	"os"
 	"runtime"
 
 	"orch/drivers"
@@ -20,9 +19,4 @@ func Join(ctx context.Context, env []string, isolated bool) (drivers.Driver, err
 		return nil, fault.Machine("there is no desktop driver for %s", runtime.GOOS)
 	}
 	return joinSession(ctx, append([]string{}, env...), isolated)
-}
-
-// lookup is a variable's value for a program that is started with env added to our own.
-func lookup(env []string, name string) string {
-	return drivers.Getenv(append(os.Environ(), env...), name)
 }

@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"os"
 
 	"orch/drivers"
 	"orch/drivers/x11"
@@ -27,4 +28,9 @@ func joinLinux(ctx context.Context, env []string, isolated bool) (drivers.Driver
 		return nil, err
 	}
 	return driver, nil
+}
+
+// lookup is a variable's value for a program that is started with env added to our own.
+func lookup(env []string, name string) string {
+	return drivers.Getenv(append(os.Environ(), env...), name)
 }
