@@ -108,7 +108,7 @@ func (a *attempt) open(ctx context.Context) error {
 	}
 	fixture, err := a.w.launcher.Open(ctx, a.w.spec(a.task))
 	if err != nil {
-		return fmt.Errorf("open the %s fixture: %w", a.task.Fixture, err)
+		return err
 	}
 	a.fixture, a.watcher = fixture, watch(fixture, a.log)
 	return nil

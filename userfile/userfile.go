@@ -4,12 +4,15 @@ package userfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
+	"strconv"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -71,7 +74,7 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, fault.User("%s is empty", name)
 	} else if err != nil {
-		return nil, Blame(name, err)
+		return nil, Blame(name, quoteLines(err, text))
 	}
 	var next yaml.Node
 	if err := decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
@@ -85,6 +88,19 @@ func Parse(name string, data []byte) (*yaml.Node, error) {
 		return nil, Blame(name, err)
 	}
 	return doc.Content[0], nil
+}
+
+// quoteLines shows the start of the lines that a syntax error concerns, since its cause is often
+// invisible: a tab, a no-break space. The library reports some errors one line late.
+func quoteLines(err error, text []byte) error {
+	m := linePrefix().FindStringSubmatch(err.Error())
+	n, _ := strconv.Atoi(cmp.Or(m[1], "1"))
+	lines := strings.SplitN(string(text), "\n", n+1)
+	var quoted []string
+	for _, line := range lines[min(max(n-2, 0), len(lines)):min(n, len(lines))] {
+		quoted = append(quoted, fmt.Sprintf("%.16q", line))
+	}
+	return fmt.Errorf("line %d: %s, near %s", n, m[2], strings.Join(quoted, " and "))
 }
 
 // JSON spells a character beyond U+FFFF as a surrogate pair and may escape a slash; the YAML library takes neither.

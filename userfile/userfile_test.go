@@ -54,7 +54,8 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		"name: a\n---\nname: b":       "f.yaml:2: a second document starts here; the file must hold one",
 		"# nothing":                   "f.yaml is empty",
 		"items: &a\n- value: *a":      "f.yaml: anchor 'a' value contains itself",
-		"name: a\nitems:\n\t- value:": "f.yaml:3: found character that cannot start any token",
+		"name: a\nitems:\n\t- value:": `f.yaml:3: found character that cannot start any token, near "items:" and "\t- value:"`,
+		"count:\u00a02\nname: a":      `f.yaml:2: mapping values are not allowed in this context, near "count:\u00a02" and "name: a"`,
 	} {
 		err := userfile.Decode("f.yaml", []byte(text), new(sample))
 		if fault.Status(err) != 2 || err.Error() != want {
