@@ -49,6 +49,12 @@ func Run(ctx context.Context, plan Plan, host Host, emit func(recording.Record) 
 	if err != nil {
 		return err
 	}
+	if r.desktop.Isolated {
+		// A killed run or orch mcp may have left a button down or the keymap changed.
+		if _, err := bounded(ctx, host.Driver.Reset); err != nil {
+			return err
+		}
+	}
 	if err := r.writePages(); err != nil {
 		return err
 	}
