@@ -3,7 +3,10 @@ package orchestrator
 import (
 	"cmp"
 	"context"
+	"errors"
+	"time"
 
+	"orch/fault"
 	"orch/orchestrator/deal"
 	"orch/orchestrator/machine"
 	"orch/recording"
@@ -27,19 +30,15 @@ func (l *Link) runPool(ctx context.Context, pool machine.Pool, job Job, emit fun
 	}
 	pushing := make(chan struct{}, pushes)
 	play := func(ctx context.Context, member machine.Member, only []recording.AttemptID, emit deal.Emit) error {
-		m, err := member.Connect(ctx)
-		if err != nil {
-			return err
-		}
 		pushing <- struct{}{}
-		link, err := l.onMachine(ctx, seat{l.provider, member}, m)
+		link, err := l.onMember(ctx, member)
 		<-pushing
-		defer func() { _ = link.machine.Close() }()
 		if err != nil {
 			return err
 		}
+		defer func() { _ = link.machine.Close() }()
 		job := job
-		job.Plan.Only, job.Plan.Provenance.Image = only, m.Info().Image
+		job.Plan.Only, job.Plan.Provenance.Image = only, link.Info().Image
 		return link.runHere(ctx, job, emit)
 	}
 	var end *recording.End
@@ -50,6 +49,29 @@ func (l *Link) runPool(ctx context.Context, pool machine.Pool, job Job, emit fun
 		return err
 	}
 	return protocol.Failure(end)
+}
+
+// onMember equips one machine. It tries again, so that a link which drops just then does not end
+// the run on all the others.
+func (l *Link) onMember(ctx context.Context, member machine.Member) (*Link, error) {
+	for pause := 250 * time.Millisecond; ; pause *= 4 {
+		m, err := member.Connect(ctx)
+		if err == nil {
+			var link *Link
+			if link, err = l.onMachine(ctx, seat{l.provider, member}, m); err == nil {
+				return link, nil
+			}
+			_ = m.Close()
+		}
+		if pause > 5*time.Second || errors.Is(err, machine.ErrNotUp) || fault.Status(err) != int(fault.OfMachine) {
+			return nil, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // seat is a pool as one member's link sees it: after a dropped link it connects to that member again.

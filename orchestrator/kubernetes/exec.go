@@ -22,7 +22,7 @@ import (
 // its own. A program that itself exits with that one is reported as 1.
 const (
 	success = 199
-	confirm = `"$@"; s=$?; exit $((s == 0 ? 199 : s == 199 ? 1 : s))`
+	confirm = `exit $((s == 0 ? 199 : s == 199 ? 1 : s))`
 )
 
 func (p pod) Run(ctx context.Context, cmd machine.Command) (int, error) {
@@ -32,10 +32,14 @@ func (p pod) Run(ctx context.Context, cmd machine.Command) (int, error) {
 	defer stdout.shut()
 	defer stderr.shut()
 	options := remotecommand.StreamOptions{Stdout: stdout, Stderr: stderr}
+	script := `"$@"; s=$?; `
 	if cmd.Stdin != nil {
 		options.Stdin = inlet{cmd.Stdin, cancel}
+		if !cmd.Duplex {
+			script += "cat >/dev/null; " // containerd may never end an exec whose input is backed up
+		}
 	}
-	status, err := p.exec(ctx, append([]string{"sh", "-c", confirm, "sh"}, cmd.Args...), options)
+	status, err := p.exec(ctx, append([]string{"sh", "-c", script + confirm, "sh"}, cmd.Args...), options)
 	switch {
 	case ctx.Err() != nil:
 		return 0, context.Cause(ctx)
