@@ -15,7 +15,7 @@ start_docker() {
   fi
   # With no init system to manage it, the daemon is kept away from the machine's networking. Desktops need none.
   say "starting dockerd; its log is /var/log/dockerd.log"
-  as_root sh -c 'PATH=$PATH:/usr/sbin; setsid -f dockerd --bridge=none --iptables=false --ip-forward=false --ip-masq=false >>/var/log/dockerd.log 2>&1 </dev/null'
+  as_root env PATH="$PATH:/usr/sbin" sh -c 'setsid -f dockerd --bridge=none --iptables=false --ip-forward=false --ip-masq=false >>/var/log/dockerd.log 2>&1 </dev/null'
   for _ in $(seq 300); do
     answers as_root && return
     sleep 0.2

@@ -78,7 +78,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"comand: [x]":                                    `p.yaml:1: unknown key "comand"; did you mean "command"?`,
 		"command: node x.js":                             "p.yaml:1: command must be a list",
 		"name: x":                                        "p.yaml has no command",
-		"extends: refrnce":                             `p.yaml: extends: unknown profile "refrnce"; did you mean "reference"?`,
+		"extends: refrnce":                               `p.yaml: extends: unknown profile "refrnce"; did you mean "reference"?`,
 		"extends: p.yaml":                                "p.yaml: extends: p.yaml extends itself",
 		"verbs:\n  clik: {tool: c}":                      `p.yaml:2: unknown verb "clik"; did you mean "click"?`,
 		"space: rastr":                                   `p.yaml:1: unknown unit "rastr"; did you mean "raster"?`,
