@@ -85,7 +85,9 @@ func (b *Backend) pointed() xproto.Window {
 
 // Observe implements backends.Backend.
 func (b *Backend) Observe(context.Context) backends.Observation {
-	pointer, err := xproto.QueryPointer(b.conn, b.root).Reply()
+	asked := xproto.QueryPointer(b.conn, b.root)
+	active := b.numbers(b.root, "_NET_ACTIVE_WINDOW")
+	pointer, err := asked.Reply()
 	if err != nil {
 		return backends.Observation{}
 	}
@@ -94,7 +96,7 @@ func (b *Backend) Observe(context.Context) backends.Observation {
 		Foreground: &backends.Window{},
 	}
 	var w xproto.Window
-	if active := b.numbers(b.root, "_NET_ACTIVE_WINDOW"); len(active) > 0 {
+	if len(active) > 0 {
 		w = xproto.Window(active[0])
 	} else {
 		w = b.focused()
@@ -138,9 +140,9 @@ func (b *Backend) Apps(context.Context) ([]backends.App, error) {
 // ours. It is 0 if unknown.
 func (b *Backend) pid(w xproto.Window) int {
 	const queryClientIDs, localClientPID = 4, 2
-	if opcode, err := b.extension("X-Resource"); err == nil && w != 0 {
+	if b.resources != 0 && w != 0 {
 		// The reply lists {client, mask, length, pid} from byte 32 on.
-		if reply, err := b.ask(encode(opcode, queryClientIDs, 1, uint32(w), localClientPID)); err == nil && len(reply) >= 48 {
+		if reply, err := b.ask(encode(b.resources, queryClientIDs, 1, uint32(w), localClientPID)); err == nil && len(reply) >= 48 {
 			if pid := xgb.Get32(reply[44:]); pid != 0 {
 				return int(pid)
 			}

@@ -31,7 +31,7 @@ type Backend struct {
 	atoms  map[string]xproto.Atom
 	events chan xgb.Event // closed with the connection
 	// The extensions' opcodes.
-	xtest, xkb byte
+	xtest, xkb, resources byte
 
 	token    xproto.Window // never mapped; the window manager is asked about it
 	pings    uint32
@@ -90,6 +90,7 @@ func (b *Backend) setUp() (err error) {
 	if err := b.useXKB(); err != nil {
 		return err
 	}
+	b.resources, _ = b.extension("X-Resource") // Without it, windows are taken at their word.
 	b.scale = scaleOf(string(b.property(b.root, xproto.AtomResourceManager)))
 	if b.token, err = xproto.NewWindowId(b.conn); err != nil {
 		return err
