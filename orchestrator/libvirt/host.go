@@ -47,7 +47,7 @@ func parseURI(uri string) (*host, error) {
 	local := (u.Scheme == "qemu" || u.Scheme == "qemu+unix") && u.Host == ""
 	remote := u.Scheme == "qemu+ssh" && u.Host != ""
 	if !local && !remote || u.Path != "/system" && u.Path != "/session" {
-		return nil, fmt.Errorf("%q is not qemu:///system, qemu:///session, or either as qemu+ssh://USER@HOST/...", uri)
+		return nil, fmt.Errorf("%q is not qemu:///system, qemu:///session, or the like of qemu+ssh://USER@HOST/system", uri)
 	}
 	query := u.Query()
 	h := &host{uri: uri, session: u.Path == "/session", socket: query.Get("socket")}
