@@ -82,7 +82,7 @@ func (c *control) Bounds(ctx context.Context) (backends.Rect, error) {
 	return c.tree.Place(ctx, e)
 }
 
-// toWindowUnits converts an area of a web page. On Wayland, Chromium gives a page in pixels and
+// toWindowUnits converts an area of a web page. On a scaled screen Chromium gives a page in pixels and
 // the view that holds it in points, which shows as the same shape at another size.
 func (c *control) toWindowUnits(ctx context.Context, r backends.Rect) (backends.Rect, error) {
 	page, err := c.extents(ctx)

@@ -5,6 +5,7 @@ package x11
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"orch/backends"
+	"orch/backends/atspi"
 )
 
 // property is nil if it is not set or the window has gone.
@@ -43,6 +45,32 @@ func (b *Backend) lists(w xproto.Window, property, atom string) bool {
 func (b *Backend) latin1(w xproto.Window, name xproto.Atom) string {
 	text, _ := charmap.ISO8859_1.NewDecoder().Bytes(b.property(w, name)) // Every byte is a character.
 	return string(text)
+}
+
+func (b *Backend) title(w xproto.Window) string {
+	if title := b.property(w, b.atoms["_NET_WM_NAME"]); len(title) > 0 {
+		return string(title)
+	}
+	return b.latin1(w, xproto.AtomWmName)
+}
+
+// place turns a toolkit's units into points. Some count pixels and some points, so the width that
+// the toolkit gives for its window is compared with the real one.
+func (b *Backend) place(_ context.Context, e atspi.Extents) (backends.Rect, error) {
+	width := e.Window.W
+	for _, id := range b.numbers(b.root, "_NET_CLIENT_LIST") {
+		w := xproto.Window(id)
+		if g, err := xproto.GetGeometry(b.conn, xproto.Drawable(w)).Reply(); err == nil && b.pid(w) == e.PID {
+			if width = float64(g.Width); b.title(w) == e.Title {
+				break
+			}
+		}
+	}
+	r := e.Element
+	if math.Abs(width-e.Window.W*b.scale) < math.Abs(width-e.Window.W) {
+		return r, nil
+	}
+	return backends.Rect{X: r.X / b.scale, Y: r.Y / b.scale, W: r.W / b.scale, H: r.H / b.scale}, nil
 }
 
 // focused is the application's top-level window that has the keyboard, or 0.
@@ -102,11 +130,7 @@ func (b *Backend) Observe(context.Context) backends.Observation {
 		w = b.focused()
 	}
 	if w != 0 {
-		title := string(b.property(w, b.atoms["_NET_WM_NAME"]))
-		if title == "" {
-			title = b.latin1(w, xproto.AtomWmName)
-		}
-		o.Foreground = &backends.Window{ID: fmt.Sprintf("%#x", w), Title: title, PID: b.pid(w)}
+		o.Foreground = &backends.Window{ID: fmt.Sprintf("%#x", w), Title: b.title(w), PID: b.pid(w)}
 	}
 	return o
 }

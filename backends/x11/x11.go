@@ -141,13 +141,10 @@ func (b *Backend) Close() error {
 	return errors.Join(err, b.shared.close())
 }
 
-// Elements implements backends.Accessibility. Extents on X11 are screen pixels.
+// Elements implements backends.Accessibility.
 func (b *Backend) Elements(ctx context.Context, app backends.AppRef, limit int) ([]backends.Element, bool, error) {
 	b.tree.Address = string(b.property(b.root, b.atoms["AT_SPI_BUS"]))
-	b.tree.Place = func(_ context.Context, e atspi.Extents) (backends.Rect, error) {
-		r := e.Element
-		return backends.Rect{X: r.X / b.scale, Y: r.Y / b.scale, W: r.W / b.scale, H: r.H / b.scale}, nil
-	}
+	b.tree.Place = b.place
 	apps, err := b.Apps(ctx)
 	if err != nil {
 		return nil, false, err
