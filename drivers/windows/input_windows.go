@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	win "golang.org/x/sys/windows"
@@ -83,15 +84,24 @@ func held() []uint32 {
 	return keys
 }
 
-// capsLockOn asks on a new thread, whose copy of the keyboard's state cannot be out of date.
-func capsLockOn() bool {
-	on := make(chan bool)
+// lockReader is one lasting thread. Each thread has its own copy of the keyboard's state, and
+// under Wine that shows only what has changed since the thread first asked.
+var lockReader = sync.OnceValue(func() chan<- chan bool {
+	questions := make(chan chan bool)
 	go func() {
-		runtime.LockOSThread() // never unlocked, so that the thread ends here
-		state, _, _ := getKeyState.Call(win.VK_CAPITAL)
-		on <- state&1 != 0
+		runtime.LockOSThread()
+		for answer := range questions {
+			state, _, _ := getKeyState.Call(win.VK_CAPITAL)
+			answer <- state&1 != 0
+		}
 	}()
-	return <-on
+	return questions
+})
+
+func capsLockOn() bool {
+	answer := make(chan bool)
+	lockReader() <- answer
+	return <-answer
 }
 
 func setCapsLock(ctx context.Context, on bool) error {
