@@ -72,6 +72,9 @@ func unsealed(a *rec.Attempt, _ *rec.Step) { a.Unsealed = "the fixture died" }
 func changed(a *rec.Attempt, _ *rec.Step)  { a.Changes = []rec.Change{{At: 1, Path: "dialog"}} }
 func reply(r rec.Reply) edit               { return func(_ *rec.Attempt, s *rec.Step) { s.Reply = &r } }
 func intent(f func(*rec.Intent)) edit      { return func(_ *rec.Attempt, s *rec.Step) { f(&s.Intent) } }
+func followed(a *rec.Attempt, s *rec.Step) {
+	a.Steps = append(a.Steps, rec.Step{Number: 2, Verb: "wait", Start: 1, From: s.To, Barrier: s.To, To: s.To, Reply: &rec.Reply{Kind: rec.ReplyOK}})
+}
 func probes(before, after rec.Probe) edit {
 	return func(_ *rec.Attempt, s *rec.Step) { s.Before, s.After = &before, &after }
 }
@@ -246,6 +249,7 @@ func TestRules(t *testing.T) {
 			{"invents taking", with(click(down(aim)), taken(true), active("1", "1")), "foreground_taken: true"},
 			{"moved and put back", with(click(down(aim)), moved(true), pointer(home, home)), unmeasured},
 			{"a dialog opened", with(click(down(aim)), taken(false), active("1", "2"), changed), unmeasured},
+			{"a dialog opened in the tick when the next step began", with(click(down(aim)), taken(false), active("1", "2"), changed, followed), unmeasured},
 			{"no probe", with(click(down(aim)), moved(false)), unmeasured},
 		},
 		NothingLeftHeld: {

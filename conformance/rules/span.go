@@ -155,7 +155,7 @@ func spansOf(a *recording.Attempt) []span {
 		for len(changes) > 0 && changes[0].At < s.Start {
 			changes = changes[1:]
 		}
-		changed := len(changes) > 0 && (last || changes[0].At < spans[i+1].Start)
+		changed := len(changes) > 0 && (last || changes[0].At <= spans[i+1].Start) // clocks can be coarse
 		s.stirred = changed || s.Blind != "" || !last && spans[i+1].Blind != ""
 		if last {
 			s.doubt = cmp.Or(s.doubt, a.Unsealed)
