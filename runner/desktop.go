@@ -93,7 +93,7 @@ func dismantle(ctx context.Context, place protocol.Place) error {
 	if err := s.stop(ctx); err != nil {
 		return err
 	}
-	process.Sweep(scope(place.Root))
+	_ = process.Sweep(scope(place.Root))
 	var h held
 	if atomicfile.ReadJSON(s.path("held"), &h) == nil {
 		// Its holder was killed. Under a long root, the sockets' folder is elsewhere.

@@ -236,7 +236,7 @@ func (r *run) drive(ctx context.Context, env []string) error {
 // bury clears up after a run whose process is gone, if it could not do so itself.
 func bury(place protocol.Place, s service) {
 	if exists(s.path(scratchDir)) {
-		process.Sweep(scope(place.Root))
+		_ = process.Sweep(scope(place.Root))
 		_ = os.RemoveAll(s.path(scratchDir))
 	}
 }
