@@ -3,10 +3,11 @@
  *
  * Once SendInput has moved the cursor, Wine warps the X pointer there under a grab. The grab and
  * its end send crossing events to two other processes, and each then moves the cursor to where its
- * event happened: one of them back to the old place. Nor does Wine wait for the warp, although
+ * event happened: one of them back to the old place. With them comes the state of the X keyboard,
+ * which knows of no key that SendInput holds. Nor does Wine wait for the warp, although
  * GetCursorPos soon asks the X server again, perhaps on another connection.
  */
-enum { MotionNotify = 6, EnterNotify = 7, RTLD_LAZY = 1 };
+enum { MotionNotify = 6, EnterNotify = 7, KeymapNotify = 11, RTLD_LAZY = 1 };
 
 void *dlopen(const char *file, int mode);
 void *dlsym(void *library, const char *name);
@@ -14,7 +15,7 @@ void *dlsym(void *library, const char *name);
 /* Wine drops an event that this says an input method took. An XEvent starts with its type. */
 int XFilterEvent(const int *type, unsigned long window)
 {
-	return *type == MotionNotify || *type == EnterNotify;
+	return *type == MotionNotify || *type == EnterNotify || *type == KeymapNotify;
 }
 
 /* Wine calls this after each warp. */
