@@ -77,6 +77,7 @@ func (c faultCase) run(t *testing.T, seed uint64) {
 	run := b.start(args...)
 	run.until(fmt.Sprintf("[%d/", 1+random.IntN(4)))
 	id := b.only().ID
+	sockets := faultSocketDirs(b)
 	time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
 	c.strike(b, run, id, disk, random)
 
@@ -107,6 +108,21 @@ func (c faultCase) run(t *testing.T, seed uint64) {
 	b.start(bedQuick(c.surface, "--out", "next")...).end(0)
 	b.Expect(0, "down", "--all")
 	b.leftNothing(id)
+	for _, dir := range sockets {
+		if _, err := os.Stat(dir); err == nil {
+			t.Errorf("%s remains", dir)
+		}
+	}
+}
+
+// faultSocketDirs are the folders of the bed's desktops on this machine, which may lie outside its home.
+func faultSocketDirs(b *bed) (dirs []string) {
+	for _, line := range b.processes() {
+		if m := regexp.MustCompile(`^\S*Xvfb .*-auth (\S+)/Xauthority`).FindStringSubmatch(line); m != nil {
+			dirs = append(dirs, m[1])
+		}
+	}
+	return dirs
 }
 
 func (c faultCase) strike(b *bed, run *bedRun, id string, disk *faultDisk, random *rand.Rand) {

@@ -94,12 +94,7 @@ func dismantle(ctx context.Context, place protocol.Place) error {
 		return err
 	}
 	_ = process.Sweep(scope(place.Root))
-	var h held
-	if atomicfile.ReadJSON(s.path("held"), &h) == nil {
-		// Its holder was killed. Under a long root, the sockets' folder is elsewhere.
-		_ = os.RemoveAll(drivers.Getenv(h.Env, "XDG_RUNTIME_DIR"))
-	}
-	return os.RemoveAll(string(s))
+	return desktop.Clear(string(s))
 }
 
 // Enter moves this process onto the place's desktop and into its subject's folder.
@@ -141,6 +136,7 @@ func Release(ctx context.Context, place protocol.Place) error {
 	var err error
 	for _, run := range runs(place) {
 		err = errors.Join(err, run.stop(ctx))
+		bury(place, run)
 	}
 	return errors.Join(err, dismantle(ctx, place))
 }

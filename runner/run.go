@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"orch/drivers/desktop"
 	"orch/fault"
 	"orch/lockfile"
 	"orch/parity"
@@ -237,7 +238,7 @@ func (r *run) drive(ctx context.Context, env []string) error {
 func bury(place protocol.Place, s service) {
 	if exists(s.path(scratchDir)) {
 		_ = process.Sweep(scope(place.Root))
-		_ = os.RemoveAll(s.path(scratchDir))
+		_ = desktop.Clear(s.path(scratchDir))
 	}
 }
 

@@ -90,7 +90,7 @@ func runtimeDir(parent string) (string, error) {
 			return os.MkdirTemp(abs, "desk")
 		}
 	}
-	return os.MkdirTemp("/tmp", "orch-desk")
+	return dirElsewhere(parent)
 }
 
 // Done is closed when the desktop has been closed or one of its programs has ended.
