@@ -34,7 +34,10 @@ func (a *attempt) step(ctx context.Context, index int) error {
 	at := len(a.Inputs)
 	a.Steps = append(a.Steps, recording.Step{Number: index + 1, Verb: step.Action().Verb, Start: a.log.Now(), From: at, Barrier: at, To: at})
 	record := &a.Steps[index]
-	defer func() { record.End = a.log.Now() }()
+	defer func() {
+		a.watcher.catchUp() // the rules tell by their times which step a change belongs to
+		record.End = a.log.Now()
+	}()
 
 	var err error
 	switch {

@@ -21,18 +21,20 @@ import (
 type watcher struct {
 	quit    func()
 	done    chan struct{}
+	nudge   chan struct{}
 	changes []recording.Change
 }
 
 func watch(fixture fixtures.Fixture, log *subject.Log) *watcher {
 	quit := make(chan struct{})
-	w := &watcher{quit: sync.OnceFunc(func() { close(quit) }), done: make(chan struct{})}
+	w := &watcher{quit: sync.OnceFunc(func() { close(quit) }), done: make(chan struct{}), nudge: make(chan struct{})}
 	last := fixture.Snapshot()
 	go func() {
 		defer close(w.done)
 		for ending := false; !ending; {
 			select {
 			case <-last.Changed:
+			case <-w.nudge:
 			case <-quit:
 				ending = true
 			}
@@ -60,6 +62,16 @@ func (w *watcher) note(c recording.Change) {
 		}
 	}
 	w.changes = append(w.changes, c)
+}
+
+// catchUp returns once every change so far has its time: the second nudge is taken only after the first has been acted on.
+func (w *watcher) catchUp() {
+	for range 2 {
+		select {
+		case w.nudge <- struct{}{}:
+		case <-w.done:
+		}
+	}
 }
 
 func (w *watcher) stop() []recording.Change {

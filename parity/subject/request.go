@@ -88,7 +88,7 @@ func (r *Request) Wait(ctx context.Context, timeout time.Duration) (string, erro
 	const ticks = 100
 	ticker := time.NewTicker(max(timeout/ticks, time.Millisecond))
 	defer ticker.Stop()
-	for spent := 0.0; spent < ticks; {
+	for spent, frozen := 0.0, 0; spent < ticks; {
 		select {
 		case <-r.done:
 			return r.response, nil
@@ -101,6 +101,11 @@ func (r *Request) Wait(ctx context.Context, timeout time.Duration) (string, erro
 			return "", ctx.Err()
 		case <-ticker.C:
 			spent += 1 / Crowding()
+			if !r.server.tree.Stopped() {
+				frozen = 0
+			} else if frozen++; frozen == ticks/10 {
+				return "", errFrozen
+			}
 		}
 	}
 	return "", &Failure{recording.TimedOut, fmt.Sprintf("it did not answer within %v", timeout)}

@@ -135,6 +135,8 @@ func (s *Server) Signal(sig syscall.Signal) error {
 	return s.tree.Signal(sig)
 }
 
+var errFrozen = errors.New("the subject was stopped by a signal from outside")
+
 // Tampered returns an error if something other than the runner froze or killed the subject. No
 // program does that to itself by mistake, so it is the machine's fault.
 func (s *Server) Tampered() error {
@@ -145,7 +147,7 @@ func (s *Server) Tampered() error {
 		}
 	default:
 		if s.tree.Stopped() {
-			return errors.New("the subject was stopped by a signal from outside")
+			return errFrozen
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -68,6 +69,16 @@ func TestSilenceIsNamed(t *testing.T) {
 
 func TestAKillFromOutsideIsNotTheSubjects(t *testing.T) {
 	if _, err := converse(t, "kill -9 $$", Call{}, time.Minute); err == nil || !strings.Contains(err.Error(), "killed from outside") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFreezeFromOutsideIsNotTheSubjects(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux reports a stopped process")
+	}
+	_, err := converse(t, "kill -STOP $$", Call{}, 5*time.Second)
+	if _, blamed := errors.AsType[*Failure](err); blamed || !errors.Is(err, errFrozen) {
 		t.Errorf("got %v", err)
 	}
 }
