@@ -1,9 +1,11 @@
 # make parity and make test set up all that they need. docs/development.md describes each target.
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
 PREFIX ?= $(HOME)/.local
 export CGO_ENABLED := 0
 
-.PHONY: build setup setup-full parity test test-rest test-full soak bench lint install dist schemas clean
+.PHONY: build setup setup-full parity test test-rest test-full soak bench lint install dist schemas publish clean
 .NOTPARALLEL:
 
 build:
@@ -48,6 +50,9 @@ dist:
 
 schemas:
 	go run ./docs/schemas
+
+publish: setup build
+	scripts/with-docker.sh scripts/publish.sh
 
 clean:
 	rm -rf bin dist

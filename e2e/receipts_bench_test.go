@@ -29,7 +29,7 @@ func TestBenchReceipts(t *testing.T) {
 		}
 		return megabytes
 	}
-	shared := runParity(t, o, 0, append([]string{"xvfb", "--repeats", "5"}, taskFlags("browser.*", "native.*", "control.*")...)...)
+	shared := runParity(t, o, 0, append([]string{"xvfb"}, speedTasks...)...)
 	rig.Bound(t, "MB in a green receipt of 27 tasks × 5, its report included", size(shared.Dir), 5)
 	rig.Bound(t, "MB in a green receipt of the whole suite × 5, its report included", size(runParity(t, o, 0, "xvfb", "--repeats", "5").Dir), 5)
 
