@@ -36,7 +36,7 @@ soak: setup build
 	scripts/with-docker.sh go test -count=1 -timeout 4h -tags soak -run '^TestSoak' -p 1 -v ./...
 
 bench: setup-full build
-	scripts/with-docker.sh go test -count=1 -timeout 1h -tags bench -run '^TestBench' -p 1 -v ./... | grep -v -e 'no test' -e '^=== '
+	scripts/with-docker.sh go test -count=1 -timeout 1h -tags bench -run '^TestBench' -p 1 -v ./... | grep --line-buffered -v -e 'no test' -e '^=== '
 
 lint:
 	scripts/lint.sh
