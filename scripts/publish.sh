@@ -29,4 +29,4 @@ bin/orch report receipts/published/{computer-use-mcp,reference}-xvfb -o "$work/r
 sandbox=()
 [ "$(id -u)" != 0 ] || sandbox=(--no-sandbox)
 chromium --headless "${sandbox[@]}" --user-data-dir="$work/browser" --disable-background-networking --hide-scrollbars \
-  --window-size=1280,1000 --screenshot=docs/report.png "file://$work/report.html"
+  --window-size=1280,700 --screenshot=docs/report.png "file://$work/report.html"
