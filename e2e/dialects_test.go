@@ -14,6 +14,7 @@ import (
 )
 
 func TestProfilesSpellOtherDialects(t *testing.T) {
+	t.Parallel()
 	o := withSubjects(t)
 	o.Expect(0, "up", "xvfb")
 	const shown, skipped = "demonstrated", "skipped"
@@ -40,6 +41,7 @@ func TestProfilesSpellOtherDialects(t *testing.T) {
 }
 
 func TestCalibrationTellsAWrongProfileFromABrokenServer(t *testing.T) {
+	t.Parallel()
 	o := withSubjects(t)
 	o.Expect(0, "up", "xvfb")
 	args := append(taskFlags("pointer.scroll_exact"), "--subject", "wrong.yaml")
@@ -67,6 +69,7 @@ func TestCalibrationTellsAWrongProfileFromABrokenServer(t *testing.T) {
 }
 
 func TestAnUnrulySubjectCostsOnlyItsAttempt(t *testing.T) {
+	t.Parallel()
 	const secret = "tok-3f9a1c77e2"
 	o := withSubjects(t)
 	o.Env = append(o.Env, "UNRULY_TOKEN="+secret)

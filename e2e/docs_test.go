@@ -24,6 +24,7 @@ func docsBlocks(t *testing.T, page string) [][]string {
 }
 
 func TestTheTutorialRunsAsWritten(t *testing.T) {
+	t.Parallel()
 	rig.NeedDocker(t)
 	o := rig.NewOrch(t)
 	if err := os.CopyFS(filepath.Join(o.Dir, "examples", "server"), os.DirFS(rig.Path("examples", "server"))); err != nil {
@@ -46,6 +47,7 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 }
 
 func TestTheManualsSuitesAndProfilesLoad(t *testing.T) {
+	t.Parallel()
 	rig.NeedDocker(t)
 	o := rig.NewOrch(t)
 	o.Write("site/index.html", "")

@@ -56,6 +56,7 @@ func localDesktop(t *testing.T) *rig.Orch {
 }
 
 func TestLocalRunsOnADesktopThatOrchDidNotStart(t *testing.T) {
+	t.Parallel()
 	r := runParity(t, localDesktop(t), 0, append(taskFlags("browser.form_submit", "browser.element_click", "native.modal_dialog", "pointer.corners"), "local")...)
 	wantVerdicts(t, r, map[string]string{
 		"browser.form_submit": "demonstrated", "browser.element_click": "demonstrated", "native.modal_dialog": "demonstrated", "pointer.corners": "skipped",
@@ -66,6 +67,7 @@ func TestLocalRunsOnADesktopThatOrchDidNotStart(t *testing.T) {
 }
 
 func TestNothingIsTypedIntoSomeonesOwnWindow(t *testing.T) {
+	t.Parallel()
 	o := localDesktop(t)
 	if err := os.CopyFS(o.Dir, os.DirFS("testdata/subjects")); err != nil {
 		t.Fatal(err)

@@ -23,6 +23,7 @@ func TestReferencePassesTheWholeSuiteOnXvfb(t *testing.T) {
 }
 
 func TestAUsersOwnPage(t *testing.T) {
+	t.Parallel()
 	rig.NeedDocker(t)
 	o := rig.NewOrch(t)
 	o.Write("site/assets/shop.js", `document.querySelector("button").onclick = () => results.textContent = "found " + query.value`)
@@ -39,6 +40,7 @@ func TestAUsersOwnPage(t *testing.T) {
 }
 
 func TestAMistakeInASuiteIsNotTheSubjects(t *testing.T) {
+	t.Parallel()
 	rig.NeedDocker(t)
 	o := rig.NewOrch(t)
 	o.Expect(0, "up", "xvfb")
