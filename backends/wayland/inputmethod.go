@@ -4,12 +4,16 @@ package wayland
 
 import (
 	"context"
+	"time"
 
 	"orch/backends"
 )
 
 // astral is true beyond the Basic Multilingual Plane, where Chromium's key events do not reach.
 func astral(r rune) bool { return r > 0xffff }
+
+// fieldPatience is how long a native Wayland application gets to announce its focused field.
+const fieldPatience = 2 * time.Second
 
 // inputMethod commits text straight to the focused field. A seat can have only one, so it lasts
 // no longer than the text that needs it.
@@ -18,6 +22,7 @@ type inputMethod struct {
 	id                  id
 	serial              uint32 // counts the compositor's state changes
 	active, unavailable bool
+	expected            time.Time // until when a field may still be announced
 }
 
 func (b *Backend) openInputMethod() (*inputMethod, error) {
@@ -26,7 +31,7 @@ func (b *Backend) openInputMethod() (*inputMethod, error) {
 		return nil, backends.Errorf(backends.Unsupported, "%s, and this compositor lacks %s", need, inputMethodManager)
 	}
 	manager, seat := b.bind(inputMethodManager), b.bind("wl_seat")
-	m := &inputMethod{b: b}
+	m := &inputMethod{b: b, expected: time.Now().Add(fieldPatience)}
 	m.id = b.object(func(opcode uint16, _ args) {
 		switch opcode {
 		case methodActivate, methodDeactivate:
@@ -48,15 +53,29 @@ func (b *Backend) openInputMethod() (*inputMethod, error) {
 	return m, nil
 }
 
-// commit reports false if the application, once it is idle, has no field that takes text this way.
+// awaitField gives the application time to announce a field. Looking idle is not enough on a busy
+// machine, where Chromium announces one only after its renderer has had a turn.
+func (m *inputMethod) awaitField(ctx context.Context) error {
+	for !m.active {
+		if err := m.b.Settle(ctx); err != nil || m.active || time.Now().After(m.expected) {
+			return err
+		}
+		select {
+		case <-time.After(5 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// commit reports false if the application has no field that takes text this way.
 func (m *inputMethod) commit(ctx context.Context, text string) (bool, error) {
 	if err := m.b.sync(); err != nil {
 		return false, err
 	}
-	if !m.active {
-		if err := m.b.Settle(ctx); err != nil {
-			return false, err
-		}
+	if err := m.awaitField(ctx); err != nil {
+		return false, err
 	}
 	for m.active && ctx.Err() == nil {
 		serial := m.serial
