@@ -20,14 +20,10 @@ import (
 
 	"orch/fault"
 	"orch/orchestrator/machine"
-	"orch/parity/profile"
 	"orch/recording"
 	"orch/runner/protocol"
 	"orch/userfile"
 )
-
-// Subject is the link's profile as it applies to the surface's machine.
-func (l *Link) Subject() *profile.Profile { return l.subject }
 
 // pushSubject sends the profile's files that the machine lacks, and runs its setup if that is due.
 func (l *Link) pushSubject(ctx context.Context) (err error) {

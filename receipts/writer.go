@@ -133,13 +133,6 @@ func (w *Writer) Progress() (done, planned int) {
 	return w.ledger.done, w.ledger.planned
 }
 
-// Has reports whether an attempt was added.
-func (w *Writer) Has(id recording.AttemptID) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.ledger.has(id)
-}
-
 // Dir is the receipt's folder, or "" before the first Start.
 func (w *Writer) Dir() string {
 	w.mu.Lock()
