@@ -3,7 +3,6 @@ package parity
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"syscall"
@@ -98,7 +97,7 @@ func (a *attempt) aftermath(ctx context.Context, in invocation, request *subject
 	defer cancel()
 	// The barrier left after the interrupt, so an action that is unfinished here was unfinished then.
 	if interrupt.Cutoff, err = bounded(ctx, a.fixture.Barrier); err != nil {
-		return fmt.Errorf("barrier: %w", err)
+		return err
 	}
 	a.gather()
 	interrupt.Exercised = !finished(record, a.Inputs[record.From:interrupt.Cutoff])
@@ -114,7 +113,7 @@ func (a *attempt) aftermath(ctx context.Context, in invocation, request *subject
 	ended := a.session.server.Tree().Wait(grace) == nil
 	inTime := request.Answered()
 	if interrupt.Cutoff, err = bounded(ctx, a.fixture.Barrier); err != nil {
-		return fmt.Errorf("barrier: %w", err)
+		return err
 	}
 	if !ended {
 		// Input that goes on is seen out here, so that it is not laid at the next step's door.

@@ -225,7 +225,7 @@ func (a *attempt) prepare(ctx context.Context, step suite.Step, record *recordin
 // all come, it waits for the rest, so that late input is not laid at the next step's door.
 func (a *attempt) witness(ctx context.Context, record *recording.Step, probed bool) (err error) {
 	if record.Barrier, err = bounded(ctx, a.fixture.Barrier); err != nil {
-		return fmt.Errorf("barrier: %w", err)
+		return err
 	}
 	if probed {
 		record.After = a.probe(ctx)

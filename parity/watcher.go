@@ -115,7 +115,7 @@ func (a *attempt) awaitEffect(ctx context.Context, holds func(fixtures.Snapshot)
 		return s, err
 	}
 	if _, err := bounded(ctx, a.fixture.Barrier); err != nil {
-		return s, fmt.Errorf("barrier: %w", err)
+		return s, err
 	}
 	return a.await(ctx, subject.Grace/4, holds)
 }
