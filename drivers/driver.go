@@ -52,6 +52,12 @@ type Keyboard interface {
 	SetLayout(ctx context.Context, layout string) error
 }
 
+// Bridge is a driver whose desktop shows X11 programs through XWayland.
+type Bridge interface {
+	// Settle returns once the compositor has handled all that those programs did before the call.
+	Settle(ctx context.Context) error
+}
+
 // Blinder is a driver whose desktop a program can be cut off from.
 type Blinder interface {
 	// NoDisplayEnv, added after Env, names a display that does not exist. It never just unsets the

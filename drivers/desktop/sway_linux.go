@@ -42,8 +42,9 @@ func startSway(ctx context.Context, p *Private, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	// With this flag sway starts on a machine that has Nvidia's driver, which it would not use anyway.
-	cmd := p.command("sway", "--unsupported-gpu", "--config", config)
+	// With the first flag sway starts on a machine that has Nvidia's driver, which it would not use anyway.
+	// With noatomic a window takes input in its new place at once, and not when all have redrawn.
+	cmd := p.command("sway", "--unsupported-gpu", "-D", "noatomic", "--config", config)
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"DISPLAY", "WAYLAND_DISPLAY", "SWAYSOCK", "I3SOCK"}, name)

@@ -44,6 +44,7 @@ type Driver struct {
 var _ interface {
 	drivers.Driver
 	drivers.Keyboard
+	drivers.Bridge
 	drivers.Blinder
 } = (*Driver)(nil)
 

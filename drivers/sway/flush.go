@@ -37,11 +37,22 @@ func (d *Driver) Flush(ctx context.Context, id string) error {
 		return err
 	}
 	// XWayland reads from sway no later than it reads the first ping, and passes that on before the second.
-	window := fmt.Sprintf("%#x", v.XWindow)
-	if err := conn.Ping(ctx, window); err != nil {
+	if err := conn.Ping(ctx, v.xID()); err != nil {
 		return err
 	}
-	return conn.Ping(ctx, window)
+	return conn.Ping(ctx, v.xID())
+}
+
+// Settle goes through sway twice. XWayland talks to it on two sockets, which it reads in no set order.
+func (d *Driver) Settle(ctx context.Context) error {
+	conn, err := d.x(ctx)
+	if err == nil {
+		err = conn.ThroughManager(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return conn.ThroughManager(ctx)
 }
 
 // x joins XWayland as a shared display, since its keymap and pointer belong to sway.

@@ -29,6 +29,8 @@ type view struct {
 
 func (v view) id() string { return strconv.FormatInt(v.ID, 10) }
 
+func (v view) xID() string { return fmt.Sprintf("%#x", v.XWindow) }
+
 func (v view) content() box {
 	return box{v.Rect.X + v.Content.X, v.Rect.Y + v.Content.Y, v.Content.Width, v.Content.Height}
 }
@@ -101,8 +103,11 @@ func (d *Driver) Place(ctx context.Context, id string, area recording.Rect) erro
 	// A window that answers an earlier size late moves again, so the request is repeated until it holds.
 	err := until(ctx, func() (bool, error) {
 		v, err := d.view(ctx, id)
-		if err != nil || v.content() == want {
-			return true, err
+		if err != nil {
+			return false, err
+		}
+		if v.content() == want {
+			return d.moved(ctx, v)
 		}
 		return false, d.command(ctx, "[con_id=%d] floating enable, border none, resize set %d px %d px, move absolute position %d px %d px",
 			v.ID, want.Width, want.Height, want.X, want.Y)
@@ -111,6 +116,20 @@ func (d *Driver) Place(ctx context.Context, id string, area recording.Rect) erro
 		return fmt.Errorf("place window %s at %v: %w", id, area.Pixels(), err)
 	}
 	return nil
+}
+
+// moved reports whether XWayland has a window where sway's tree does. The tree runs ahead while sway
+// waits for some window to draw, and an X11 program would go on reporting its old place.
+func (d *Driver) moved(ctx context.Context, v view) (bool, error) {
+	if v.XWindow == 0 {
+		return true, nil
+	}
+	conn, err := d.x(ctx)
+	if err != nil {
+		return false, err
+	}
+	area, err := conn.Area(ctx, v.xID())
+	return area.X == float64(v.content().X) && area.Y == float64(v.content().Y), err
 }
 
 // Focus raises a window and returns once it has the keyboard.

@@ -100,7 +100,8 @@ func (c *Conn) prepare() error {
 	if c.own, err = xproto.NewWindowId(c.x); err != nil {
 		return err
 	}
-	xproto.CreateWindow(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOnly, 0, 0, nil)
+	// wlroots sets the border of each window that it moves, and an input-only window cannot have one.
+	xproto.CreateWindow(c.x, 0, c.own, c.root, 0, 0, 1, 1, 0, xproto.WindowClassInputOutput, 0, 0, nil)
 	return xproto.ChangeWindowAttributesChecked(c.x, c.root, xproto.CwEventMask,
 		[]uint32{xproto.EventMaskSubstructureNotify | xproto.EventMaskPropertyChange}).Check()
 }

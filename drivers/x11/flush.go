@@ -13,7 +13,7 @@ import (
 // pointer cannot be told from a drag then, as after a click that is followed at once by a press.
 const heldRounds = 4
 
-// managerSteps is how many places throughManager moves its window among.
+// managerSteps is how many places ThroughManager moves its window among.
 const managerSteps = 30000
 
 // Flush returns once the window's program has read all input that the server accepted before the call.
@@ -27,7 +27,7 @@ func (c *Conn) Flush(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		if err := c.throughManager(ctx); err != nil {
+		if err := c.ThroughManager(ctx); err != nil {
 			return err
 		}
 		if state == flowing {
@@ -75,9 +75,9 @@ func (c *Conn) pointerFlow() (flow, error) {
 	return frozen, nil
 }
 
-// throughManager returns once the window manager has handled all that it was sent before. It moves
+// ThroughManager returns once the window manager has handled all that it was sent before. It moves
 // our unmapped window, a request that the server redirects to the manager.
-func (c *Conn) throughManager(ctx context.Context) error {
+func (c *Conn) ThroughManager(ctx context.Context) error {
 	select {
 	case c.managerTurn <- struct{}{}:
 		defer func() { <-c.managerTurn }()

@@ -105,6 +105,15 @@ func (c *Conn) describe(w xproto.Window, focus []xproto.Window) (drivers.Window,
 	return drivers.Window{ID: windowID(w), PID: c.pid(w), Title: title, Area: area, Focused: slices.Contains(focus, w)}, nil
 }
 
+// Area is where a window's client area is, whether it is on screen or not.
+func (c *Conn) Area(ctx context.Context, id string) (recording.Rect, error) {
+	w, err := parseID(id)
+	if err != nil {
+		return recording.Rect{}, err
+	}
+	return get(ctx, func() (recording.Rect, error) { return c.area(w) })
+}
+
 func (c *Conn) area(w xproto.Window) (recording.Rect, error) {
 	translated := xproto.TranslateCoordinates(c.x, w, c.root, 0, 0)
 	size, err := xproto.GetGeometry(c.x, xproto.Drawable(w)).Reply()
@@ -176,7 +185,7 @@ func (c *Conn) Place(ctx context.Context, id string, area recording.Rect) error 
 			return nil
 		})
 		if err == nil {
-			err = c.throughManager(ctx)
+			err = c.ThroughManager(ctx)
 		}
 		if err == nil && try >= tries/2 {
 			_, err = c.pause(ctx, nil) // this manager moves windows in its own time, or not at all
@@ -184,7 +193,7 @@ func (c *Conn) Place(ctx context.Context, id string, area recording.Rect) error 
 		if err != nil {
 			return fmt.Errorf("place window %s: %w", id, err)
 		}
-		now, err := get(ctx, func() (recording.Rect, error) { return c.area(w) })
+		now, err := c.Area(ctx, id)
 		if got = now.Pixels(); got == want || err != nil {
 			return err
 		}
@@ -212,7 +221,7 @@ func (c *Conn) Focus(ctx context.Context, id string) error {
 		return nil
 	})
 	if err == nil {
-		err = c.throughManager(ctx)
+		err = c.ThroughManager(ctx)
 	}
 	if err == nil {
 		err = c.until(ctx, focused)
@@ -245,5 +254,5 @@ func (c *Conn) AwaitManager(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("waiting for the window manager: %w", err)
 	}
-	return c.throughManager(ctx)
+	return c.ThroughManager(ctx)
 }
