@@ -17,14 +17,14 @@ const (
 
 // jobs is how many desktops work at once. Attempts spend part of their time waiting for frames, so
 // one more than there are cores keeps them busy.
-func (r *run) jobs() int {
+func (r *run) jobs(attempts int) int {
 	if r.Hold || !r.desktop.Isolated || !slices.Contains([]string{"xvfb", "sway"}, r.desktop.Session) {
 		return 1
 	}
 	if r.Selection.Jobs > 0 {
-		return max(1, min(r.Selection.Jobs, len(r.queue)))
+		return max(1, min(r.Selection.Jobs, attempts))
 	}
-	return max(1, min(runtime.GOMAXPROCS(0)+1, mostJobs, len(r.queue)/attemptsPerJob, int(freeMemory()/memoryPerJob)))
+	return max(1, min(runtime.GOMAXPROCS(0)+1, mostJobs, attempts/attemptsPerJob, int(freeMemory()/memoryPerJob)))
 }
 
 // freeMemory is the least of what Linux has available and what this container may use.

@@ -31,11 +31,11 @@ type run struct {
 	tasks   map[string]suite.Task
 	scrub   *subject.Scrubber
 	views   picture.Memo
+	queue   *queue
 
 	mu    sync.Mutex
 	sink  func(recording.Record) error
 	blobs map[string]bool // already emitted
-	queue []recording.AttemptID
 }
 
 // Run makes a plan's attempts and emits every record but the End, one at a time. Its error is never
@@ -58,11 +58,9 @@ func Run(ctx context.Context, plan Plan, host Host, emit func(recording.Record) 
 	if err := r.writePages(); err != nil {
 		return err
 	}
-	if len(r.queue) > 0 {
-		first.launcher.Warm(r.spec(r.tasks[r.queue[0].Task]))
-	}
+	first.advance()
 	start.Versions = first.launcher.Versions(ctx)
-	if err := r.emit(recording.Record{Start: start}); err != nil || len(r.queue) == 0 {
+	if err := r.emit(recording.Record{Start: start}); err != nil || !first.more {
 		return err
 	}
 
@@ -123,10 +121,11 @@ func (r *run) begin(ctx context.Context, w *worker) (*recording.Start, error) {
 	for _, id := range r.Only {
 		only[id] = true
 	}
-	r.queue = slices.DeleteFunc(r.Selection.Shard.Attempts(ids, r.Selection.Repeats), func(id recording.AttemptID) bool {
+	attempts := slices.DeleteFunc(r.Selection.Shard.Attempts(ids, r.Selection.Repeats), func(id recording.AttemptID) bool {
 		return r.tasks[id.Task].Skip != "" || r.Only != nil && !only[id]
 	})
-	r.Selection.Jobs = r.jobs()
+	r.Selection.Jobs = r.jobs(len(attempts))
+	r.queue = newQueue(attempts, func(task string) string { return r.tasks[task].Fixture }, r.Selection.Jobs)
 	start.Selection = r.Selection
 	start.Selection.Isolation = r.isolation()
 	return start, nil
@@ -168,17 +167,6 @@ func (r *run) spec(t suite.Task) fixtures.Spec {
 		spec.Page = r.pagePath(t.Page)
 	}
 	return spec
-}
-
-// take hands out the next attempt.
-func (r *run) take() (id recording.AttemptID, ok bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.queue) == 0 {
-		return id, false
-	}
-	id, r.queue = r.queue[0], r.queue[1:]
-	return id, true
 }
 
 // emit sends a record, after those of its blobs that are new.

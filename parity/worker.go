@@ -27,8 +27,11 @@ const errorsInARow = 3
 // worker makes attempts on one desktop, one at a time.
 type worker struct {
 	*run
+	number   int
 	driver   drivers.Driver
 	launcher *fixtures.Launcher
+	next     recording.AttemptID
+	more     bool // there is a next
 }
 
 func (r *run) workerDir(n int, use string) string {
@@ -39,7 +42,7 @@ func (r *run) workerDir(n int, use string) string {
 
 func (r *run) newWorker(n int, driver drivers.Driver) *worker {
 	options := fixtures.Options{Dir: r.workerDir(n, "f"), Isolation: r.isolation()}
-	return &worker{run: r, driver: driver, launcher: fixtures.NewLauncher(driver, options)}
+	return &worker{run: r, number: n, driver: driver, launcher: fixtures.NewLauncher(driver, options)}
 }
 
 func (w *worker) close() { _ = w.launcher.Close() }
@@ -62,27 +65,27 @@ func (r *run) workApart(ctx context.Context, n int, calibrated <-chan struct{}) 
 	defer driver.Close()
 	w := r.newWorker(n, driver)
 	defer w.close()
+	w.advance()
 	return w.work(ctx, calibrated)
 }
 
-// work empties the queue. It takes each attempt one turn early, to have its fixture warmed meanwhile.
-func (w *worker) work(ctx context.Context, calibrated <-chan struct{}) error {
-	var next recording.AttemptID
-	var more bool
-	advance := func() {
-		if next, more = w.take(); more {
-			w.launcher.Warm(w.spec(w.tasks[next.Task]))
-		}
+// advance takes an attempt one turn early, to have its fixture warmed meanwhile.
+func (w *worker) advance() {
+	if w.next, w.more = w.queue.take(w.number); w.more {
+		w.launcher.Warm(w.spec(w.tasks[w.next.Task]))
 	}
-	advance()
+}
+
+// work makes the next attempt, and goes on until the queue has none for it.
+func (w *worker) work(ctx context.Context, calibrated <-chan struct{}) error {
 	select {
 	case <-calibrated:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	for lost := 0; more; {
-		a := w.newAttempt(next, w.tasks[next.Task])
-		err := w.make(ctx, a, advance)
+	for lost := 0; w.more; {
+		a := w.newAttempt(w.next, w.tasks[w.next.Task])
+		err := w.make(ctx, a)
 		if err != nil {
 			return err
 		}
@@ -98,8 +101,8 @@ func (w *worker) work(ctx context.Context, calibrated <-chan struct{}) error {
 }
 
 // make runs an attempt and emits it.
-func (w *worker) make(ctx context.Context, a *attempt, opened func()) error {
-	if err := a.run(ctx, opened); err != nil {
+func (w *worker) make(ctx context.Context, a *attempt) error {
+	if err := a.run(ctx, w.advance); err != nil {
 		a.clearAway(ctx)
 		return err
 	}
