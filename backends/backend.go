@@ -80,7 +80,9 @@ type Rect struct {
 
 // Frame is a picture of the screen with four bytes to a pixel, of which the last is ignored.
 type Frame struct {
-	Pix                   []byte
+	Pix []byte
+	// Rows, if set, stands in for Pix. It returns one row or more from y on, valid until the next call.
+	Rows                  func(y int) ([]byte, error)
 	Stride, Width, Height int
 	BGR                   bool    // the order is blue, green, red; otherwise red, green, blue
 	Origin                Point   // of the top left pixel

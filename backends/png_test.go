@@ -21,6 +21,10 @@ func TestPNGShowsTheFrame(t *testing.T) {
 		}
 		left, top, magnify := between(0, f.Width-1), between(0, f.Height-1), between(1, maxZoom)
 		crop := image.Rect(left, top, between(left+1, f.Width), between(top+1, f.Height))
+		if band := between(0, 4); band > 0 {
+			buffer := make([]byte, band*f.Stride)
+			f.Rows = func(y int) ([]byte, error) { return buffer[:copy(buffer, f.Pix[y*f.Stride:])], nil }
+		}
 		encoded, err := encodePNG(f, crop, magnify)
 		if err != nil {
 			t.Fatal(err)

@@ -103,7 +103,7 @@ func (s *session) issue(ctx context.Context, frame Frame, crop image.Rectangle, 
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	frame.Pix = nil
+	frame.Pix, frame.Rows = nil, nil
 	r := &raster{id: newID("raster"), screen: frame, crop: crop, magnify: magnify}
 	s.raster = r
 	return object{

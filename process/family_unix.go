@@ -55,8 +55,8 @@ func startFamily(cmd *exec.Cmd) (family, error) {
 func (f family) members() []int {
 	now, taken := lookup(f.root.pid)
 	reused := taken && now.born != f.root.born
-	return descendants(func(e entry) bool {
-		return e.born >= f.root.born && (e.session == f.root.pid && !reused || slices.Contains(environ(e.pid), f.mark))
+	return descendants(f.root.born, func(e entry) bool {
+		return e.session == f.root.pid && !reused || slices.Contains(environ(e.pid), f.mark)
 	})
 }
 
@@ -70,11 +70,11 @@ func (t *Tree) Stopped() bool {
 
 func (f family) kill() int { return killAll(f.members) }
 
-// descendants lists the processes that match, and their children.
-func descendants(match func(entry) bool) []int {
+// descendants lists the processes born since a time that match, and their children.
+func descendants(since uint64, match func(entry) bool) []int {
 	var pids []int
 	children := map[int][]int{}
-	for _, e := range table() {
+	for _, e := range table(since) {
 		if match(e) {
 			pids = append(pids, e.pid)
 		} else {
@@ -110,7 +110,7 @@ func killAll(list func() []int) int {
 // was. Only processes with the environment entry scope ("NAME=value") are touched.
 func Sweep(scope string) int {
 	return killAll(func() []int {
-		return descendants(func(e entry) bool {
+		return descendants(0, func(e entry) bool {
 			env := environ(e.pid)
 			return e.pid != os.Getpid() && slices.Contains(env, scope) && slices.ContainsFunc(env, orphaned)
 		})

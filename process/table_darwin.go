@@ -7,11 +7,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func table() []entry {
+// table lists the processes that were born since a time.
+func table(since uint64) []entry {
 	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var entries []entry
 	for i := range infos {
-		if e, alive := entryOf(&infos[i]); alive {
+		if e, alive := entryOf(&infos[i]); alive && e.born >= since {
 			entries = append(entries, e)
 		}
 	}

@@ -2,26 +2,59 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-func table() []entry {
-	dir, _ := os.ReadDir("/proc")
+// folder names one process for good: a later one with its pid gets another inode in /proc.
+type folder struct {
+	pid   int
+	inode uint64
+}
+
+// births holds when each process of the last table was born. With it a table need not read the
+// many processes that are older than the tree in question.
+var births atomic.Pointer[map[folder]uint64]
+
+// table lists the processes that were born since a time.
+func table(since uint64) []entry {
 	var entries []entry
-	for _, d := range dir {
-		if pid, err := strconv.Atoi(d.Name()); err == nil {
-			if e, alive := lookup(pid); alive {
+	known, now := cmp.Or(births.Load(), new(map[folder]uint64)), map[folder]uint64{}
+	for _, f := range folders() {
+		if born, ok := (*known)[f]; ok && born < since {
+			now[f] = born
+		} else if e, alive := lookup(f.pid); alive {
+			if now[f] = e.born; e.born >= since {
 				entries = append(entries, e)
 			}
 		}
 	}
+	births.Store(&now)
 	return entries
+}
+
+func folders() []folder {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	var list []folder
+	for _, name := range names {
+		var stat unix.Stat_t
+		if pid, err := strconv.Atoi(name); err == nil && unix.Fstatat(int(dir.Fd()), name, &stat, 0) == nil {
+			list = append(list, folder{pid, stat.Ino})
+		}
+	}
+	return list
 }
 
 func lookup(pid int) (entry, bool) {

@@ -25,7 +25,7 @@ func (b *Backend) Capture(context.Context) (backends.Frame, error) {
 		return backends.Frame{}, backends.Errorf(backends.Unsupported, "the screen has depth %d; capture needs depth 24 in little-endian 32-bit pixels", g.Depth)
 	}
 	frame := backends.Frame{Width: int(g.Width), Height: int(g.Height), Stride: 4 * int(g.Width), BGR: true, Scale: b.scale}
-	if frame.Pix = b.captureShared(g.Width, g.Height); frame.Pix != nil {
+	if frame.Rows = b.captureShared(g); frame.Rows != nil {
 		return frame, nil
 	}
 	image, err := xproto.GetImage(b.conn, xproto.ImageFormatZPixmap, xproto.Drawable(b.root), 0, 0, g.Width, g.Height, allPlanes).Reply()

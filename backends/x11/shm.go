@@ -11,30 +11,50 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// bandSize holds a row of the widest screen. Sharing a whole screen's worth would take longer than encoding it.
+const bandSize = 256 << 10
+
 // segment is memory shared with the X server.
 type segment struct {
 	id  shm.Seg
 	pix []byte
+	// still is the server's copy of the screen at the last capture, so that all bands show one moment.
+	still xproto.Pixmap
 }
 
 // captureShared is nil when the server cannot share memory with this process.
-func (b *Backend) captureShared(width, height uint16) []byte {
-	size := 4 * int(width) * int(height)
-	if b.shared != nil && len(b.shared.pix) != size {
-		shm.Detach(b.conn, b.shared.id)
-		_ = b.shared.close() // It fails only for memory that is not attached.
-		b.shared = nil
-	}
+func (b *Backend) captureShared(g *xproto.GetGeometryReply) func(y int) ([]byte, error) {
 	if b.shared == nil {
-		if b.shared = b.share(size); b.shared == nil {
+		if b.shared = b.share(bandSize); b.shared == nil {
 			return nil
 		}
 	}
-	_, err := shm.GetImage(b.conn, xproto.Drawable(b.root), 0, 0, width, height, allPlanes, xproto.ImageFormatZPixmap, b.shared.id, 0).Reply()
-	if err != nil {
+	s, stride := b.shared, 4*int(g.Width)
+	if b.copyScreen(s, g) != nil {
 		return nil
 	}
-	return b.shared.pix
+	return func(y int) ([]byte, error) {
+		rows := min(bandSize/stride, int(g.Height)-y)
+		_, err := shm.GetImage(b.conn, xproto.Drawable(s.still), 0, int16(y), g.Width, uint16(rows), allPlanes, xproto.ImageFormatZPixmap, s.id, 0).Reply()
+		return s.pix[:rows*stride], err
+	}
+}
+
+func (b *Backend) copyScreen(s *segment, g *xproto.GetGeometryReply) (err error) {
+	if s.still != 0 {
+		xproto.FreePixmap(b.conn, s.still)
+	} else if s.still, err = xproto.NewPixmapId(b.conn); err != nil {
+		return err
+	}
+	gc, err := xproto.NewGcontextId(b.conn)
+	if err != nil {
+		return err
+	}
+	root, still := xproto.Drawable(b.root), xproto.Drawable(s.still)
+	xproto.CreatePixmap(b.conn, g.Depth, s.still, root, g.Width, g.Height)
+	xproto.CreateGC(b.conn, gc, root, xproto.GcSubwindowMode|xproto.GcGraphicsExposures, []uint32{xproto.SubwindowModeIncludeInferiors, 0})
+	defer xproto.FreeGC(b.conn, gc)
+	return xproto.CopyAreaChecked(b.conn, root, still, gc, 0, 0, 0, 0, g.Width, g.Height).Check()
 }
 
 func (b *Backend) share(size int) *segment {
@@ -56,7 +76,7 @@ func (b *Backend) share(size int) *segment {
 		return nil
 	}
 	_ = unix.Madvise(pix, unix.MADV_POPULATE_WRITE) // Only quicker than a fault for each page.
-	s := &segment{id, pix}
+	s := &segment{id: id, pix: pix}
 	if !b.sees(id, uint32(key), pix) || shm.AttachChecked(b.conn, id, uint32(key), false).Check() != nil {
 		_ = s.close()
 		return nil

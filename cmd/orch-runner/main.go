@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -19,6 +20,9 @@ var version = "dev"
 var verbs = map[string]func(ctx context.Context, args []string) error{}
 
 func main() {
+	// The heap is small, so collecting at the usual pace would cost more than the memory that it saves.
+	debug.SetGCPercent(300)
+	debug.SetMemoryLimit(80 << 20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := dispatch(ctx, os.Args[1:])
 	stop()

@@ -94,11 +94,15 @@ func (t *Task) UnmarshalYAML(node *yaml.Node) error {
 
 // checkWidgets refuses a widget that the task's fixture does not have.
 func (t *Task) checkWidgets(steps []Step) error {
-	known := fixtures.Widgets(t.Fixture)
+	known, framed := fixtures.Widgets(t.Fixture), false
 	for _, step := range steps {
+		framed = framed || step.Verb == "release" && step.Text == "frame"
 		for _, widget := range []string{step.Action().Target.Widget, step.Action().To.Widget} {
 			if widget != "" && !slices.Contains(known, widget) {
 				return fmt.Errorf("line %d: %s", step.line, userfile.Unknown("widget", widget, known))
+			}
+			if widget == "frame_button" && !framed {
+				return fmt.Errorf("line %d: frame_button is there only after the step release: frame", step.line)
 			}
 		}
 	}

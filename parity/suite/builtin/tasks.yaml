@@ -53,6 +53,7 @@ tasks:
     fixture: browser
     goal: A button inside an iframe is clicked.
     steps:
+      - release: frame
       - *look
       - click: {widget: frame_button}
       - expect: {path: frame_clicks, equals: 1}
