@@ -6,6 +6,7 @@ package sway
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"runtime"
 	"slices"
@@ -33,6 +34,7 @@ type Driver struct {
 	desktop              recording.Desktop
 	output               output
 	host                 *x11.Host
+	spare                chan net.Conn // an IPC connection between two exchanges
 
 	mu       sync.Mutex
 	xwayland *x11.Driver
@@ -61,7 +63,7 @@ type output struct {
 
 // Join measures the session that env, added to this process's environment, names.
 func Join(ctx context.Context, env []string, isolated bool) (*Driver, error) {
-	d := &Driver{env: env, waylandPath: socketPath(env), ipcPath: drivers.Getenv(append(os.Environ(), env...), "SWAYSOCK")}
+	d := &Driver{env: env, spare: make(chan net.Conn, 1), waylandPath: socketPath(env), ipcPath: drivers.Getenv(append(os.Environ(), env...), "SWAYSOCK")}
 	c, err := newClient(ctx, d.waylandPath)
 	if err != nil {
 		return nil, fault.Machine("no Wayland compositor answers at %s: %w", d.waylandPath, err).Hint("Check WAYLAND_DISPLAY and XDG_RUNTIME_DIR.")
@@ -151,6 +153,11 @@ func (d *Driver) Probe(ctx context.Context) recording.Probe {
 // Close drops the connections and leaves the session as it is.
 func (d *Driver) Close() error {
 	d.host.Close()
+	select {
+	case socket := <-d.spare:
+		_ = socket.Close()
+	default:
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.unplugKeyboard()

@@ -39,14 +39,33 @@ func bindContext(ctx context.Context, conn net.Conn) (release func() bool) {
 	return context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
 }
 
-// ask makes one exchange on a connection of its own, so that callers never wait for each other.
-func (d *Driver) ask(ctx context.Context, kind uint32, payload string, reply any) error {
-	socket, release, err := connect(ctx, d.ipcPath)
-	if err != nil {
-		return fmt.Errorf("reach sway's IPC: %w", err)
+// ask makes one exchange on a connection that nobody else is using, so that callers never wait for each other.
+func (d *Driver) ask(ctx context.Context, kind uint32, payload string, reply any) (err error) {
+	var socket net.Conn
+	select {
+	case socket = <-d.spare:
+	default:
+		if socket, err = new(net.Dialer).DialContext(ctx, "unix", d.ipcPath); err != nil {
+			return fmt.Errorf("reach sway's IPC: %w", err)
+		}
 	}
-	defer socket.Close()
-	defer release()
+	release := bindContext(ctx, socket)
+	err = exchange(socket, kind, payload, reply)
+	if release() && err == nil {
+		select {
+		case d.spare <- socket:
+			return nil
+		default:
+		}
+	}
+	_ = socket.Close()
+	if err != nil {
+		return fmt.Errorf("ask sway: %w", cmp.Or(ctx.Err(), err))
+	}
+	return nil
+}
+
+func exchange(socket net.Conn, kind uint32, payload string, reply any) error {
 	header := ipcHeader{[6]byte([]byte("i3-ipc")), uint32(len(payload)), kind}
 	message, err := binary.Append(nil, binary.NativeEndian, header)
 	if err == nil {
@@ -55,13 +74,14 @@ func (d *Driver) ask(ctx context.Context, kind uint32, payload string, reply any
 	if err == nil {
 		err = binary.Read(socket, binary.NativeEndian, &header)
 	}
-	if err == nil {
-		err = json.NewDecoder(io.LimitReader(socket, int64(header.Length))).Decode(reply)
-	}
 	if err != nil {
-		return fmt.Errorf("ask sway: %w", cmp.Or(ctx.Err(), err))
+		return err
 	}
-	return nil
+	body := make([]byte, header.Length)
+	if _, err := io.ReadFull(socket, body); err != nil {
+		return err
+	}
+	return json.Unmarshal(body, reply)
 }
 
 func (d *Driver) command(ctx context.Context, format string, args ...any) error {
