@@ -165,8 +165,18 @@ func (r *run) spec(t suite.Task) fixtures.Spec {
 	spec := fixtures.Spec{Kind: t.Fixture, Selectors: t.Selectors(), Fullscreen: t.Desktop.Fullscreen}
 	if t.Page != "" {
 		spec.Page = r.pagePath(t.Page)
+	} else {
+		spec.NoPopup = !slices.ContainsFunc(t.Steps, mayOpenPopup)
 	}
 	return spec
+}
+
+// mayOpenPopup is false only of steps that plainly leave the built-in page's select alone.
+func mayOpenPopup(step suite.Step) bool {
+	if step.Verb == "click" || step.Verb == "scroll" {
+		return step.Target.Widget == "" || step.Target.Widget == "colour" || step.Target.At != nil
+	}
+	return !slices.Contains([]string{"screenshot", "zoom", "expect", "release"}, step.Verb)
 }
 
 // emit sends a record, after those of its blobs that are new.
