@@ -33,7 +33,8 @@ test-rest: setup-full build
 test-full: test test-rest
 
 soak: setup build
-	scripts/with-docker.sh go test -count=1 -timeout 4h -tags soak -run '^TestSoak' -p 1 -v ./...
+	mkdir -p soak
+	scripts/with-docker.sh go test -count=1 -timeout 4h -tags soak -run '^TestSoak' -parallel 3 -v -artifacts -outputdir '$(CURDIR)/soak' ./e2e
 
 bench: setup-full build
 	scripts/with-docker.sh go test -count=1 -timeout 1h -tags bench -run '^TestBench' -p 1 -v ./... | grep --line-buffered -v -e 'no test' -e '^=== '

@@ -29,6 +29,9 @@ func TestSoakFaults(t *testing.T) {
 	rand.New(rand.NewPCG(1, 0)).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
 	for seed := range 200 {
 		c := cases[seed%len(cases)]
-		t.Run(fmt.Sprintf("%03d %s", seed, c), func(t *testing.T) { c.run(t, uint64(seed)) })
+		t.Run(fmt.Sprintf("%03d %s", seed, c), func(t *testing.T) {
+			t.Parallel() // most of them wait for a time limit
+			c.run(t, uint64(seed))
+		})
 	}
 }

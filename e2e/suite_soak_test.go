@@ -20,7 +20,7 @@ func TestSoakSuite(t *testing.T) {
 						}
 					}()
 				}
-				b.Expect(0, "parity", surface, "--repeats", "50")
+				b.Expect(0, "parity", surface, "--repeats", "50", "--out", t.ArtifactDir())
 			})
 		}
 	}
