@@ -3,9 +3,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 PREFIX ?= $(HOME)/.local
+FUZZTIME ?= 30s
 export CGO_ENABLED := 0
 
-.PHONY: build setup setup-full parity test test-rest test-full soak bench lint install dist schemas publish clean
+.PHONY: build setup setup-full parity test test-rest test-full fuzz soak bench lint install dist schemas publish clean
 .NOTPARALLEL:
 
 build:
@@ -32,7 +33,10 @@ test-rest: setup-full build
 
 test-full: test test-rest
 
-soak: setup build
+fuzz:
+	scripts/fuzz.sh $(FUZZTIME)
+
+soak: setup build fuzz
 	mkdir -p soak
 	scripts/with-docker.sh go test -count=1 -timeout 4h -tags soak -run '^TestSoak' -parallel 3 -v -artifacts -outputdir '$(CURDIR)/soak' ./e2e
 

@@ -7,5 +7,5 @@ import "embed"
 // Source holds every package that cmd/orch-runner imports.
 //
 //go:embed go.mod go.sum cmd/orch-runner
-//go:embed atomicfile backends conformance drivers fault fixtures lockfile parity process recording runner seat selftest userfile
+//go:embed atomicfile backends conformance drivers fault fixtures lockfile parity poll process recording runner scrub seat selftest userfile
 var Source embed.FS

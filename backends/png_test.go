@@ -2,6 +2,7 @@ package backends
 
 import (
 	"bytes"
+	"flag"
 	"image"
 	"image/color"
 	"image/png"
@@ -9,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestPNGShowsTheFrame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

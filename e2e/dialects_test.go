@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"orch/rig"
 )
 
 func TestProfilesSpellOtherDialects(t *testing.T) {
@@ -68,12 +71,38 @@ func TestCalibrationTellsAWrongProfileFromABrokenServer(t *testing.T) {
 	}
 }
 
+// watchRunnerMemory follows the next run on xvfb. Peak returns once that has ended.
+func watchRunnerMemory(t *testing.T, o *rig.Orch) (peak func() (megabytes int)) {
+	const script = `until pid=$(pgrep -of 'orch-runner hold-ru[n] '); do sleep 0.1; done
+		while now=$(grep -s VmHWM /proc/$pid/status); do last=$now; sleep 0.1; done; echo $last`
+	var said bytes.Buffer
+	cmd := o.Command(t.Context(), "shell", "xvfb", "--", "sh", "-c", script)
+	cmd.Stdout = &said
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return func() int {
+		var kilobytes int
+		err := cmd.Wait()
+		if _, unread := fmt.Sscanf(said.String(), "VmHWM: %d kB", &kilobytes); err != nil || unread != nil {
+			t.Fatalf("watching the runner: %v: %s", err, &said)
+		}
+		t.Logf("the runner's peak: %d kB", kilobytes)
+		return kilobytes / 1000
+	}
+}
+
 func TestAnUnrulySubjectCostsOnlyItsAttempt(t *testing.T) {
 	t.Parallel()
 	const secret = "tok-3f9a1c77e2"
 	o := withSubjects(t)
 	o.Env = append(o.Env, "UNRULY_TOKEN="+secret)
+	o.Expect(0, "up", "xvfb")
+	peak := watchRunnerMemory(t, o)
 	r := runParity(t, o, 1, "xvfb", "--subject", "unruly.yaml", "--suite", "unruly-tasks.yaml", "--jobs", "2")
+	if megabytes := peak(); megabytes < 10 || megabytes > 300 {
+		t.Errorf("the runner took %d MB at its peak", megabytes)
+	}
 	wantVerdicts(t, r, map[string]string{
 		"hang":    "failed outcome.timed_out",
 		"exit":    "failed keeps-to-mcp outcome.crashed",

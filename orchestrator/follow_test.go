@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"strings"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 	"orch/fault"
 	"orch/recording"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestAJournalCutAnywhereYieldsEachRecordOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

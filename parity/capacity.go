@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"orch/process"
 )
 
 const (
@@ -41,7 +43,7 @@ func freeMemory() float64 {
 
 // loadAverage is nil on a system without /proc.
 func loadAverage() *float64 {
-	if load, ok := number("/proc/loadavg", ""); ok {
+	if load, _, ok := process.Load(); ok {
 		return &load
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"orch/parity/profile"
 	"orch/parity/subject"
 	"orch/recording"
+	"orch/scrub"
 )
 
 // Inspection is what a server says of itself.
@@ -19,7 +20,7 @@ type Inspection struct {
 
 // Inspect starts a profile's command on the desktop that this process's environment names, and lists its tools.
 func Inspect(ctx context.Context, p *profile.Profile, host Host, version string) (Inspection, error) {
-	log := subject.NewLog(time.Now(), subject.NewScrubber(p.Secrets))
+	log := subject.NewLog(time.Now(), scrub.New(p.Secrets))
 	server, err := subject.Start(command(p, host, p.Command, nil), log)
 	if err != nil {
 		return Inspection{}, err

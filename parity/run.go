@@ -17,9 +17,9 @@ import (
 	"orch/conformance"
 	"orch/fixtures"
 	"orch/parity/picture"
-	"orch/parity/subject"
 	"orch/parity/suite"
 	"orch/recording"
+	"orch/scrub"
 	"orch/userfile"
 )
 
@@ -29,7 +29,7 @@ type run struct {
 	host    Host
 	desktop recording.Desktop
 	tasks   map[string]suite.Task
-	scrub   *subject.Scrubber
+	scrub   *scrub.Scrubber
 	views   picture.Memo
 	queue   *queue
 
@@ -82,7 +82,7 @@ func Run(ctx context.Context, plan Plan, host Host, emit func(recording.Record) 
 func newRun(plan Plan, host Host) *run {
 	return &run{
 		Plan: plan, host: host, desktop: host.Driver.Describe(), tasks: map[string]suite.Task{},
-		scrub: subject.NewScrubber(plan.Profile.Secrets), blobs: map[string]bool{},
+		scrub: scrub.New(plan.Profile.Secrets), blobs: map[string]bool{},
 	}
 }
 

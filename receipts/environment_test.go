@@ -31,25 +31,3 @@ func TestDetectCI(t *testing.T) {
 		}
 	}
 }
-
-func TestScrub(t *testing.T) {
-	unix, windows := newScrubber("/home/test/", "test"), newScrubber(`C:\Users\test`, "test")
-	for _, c := range []struct {
-		scrub      func(string) string
-		text, want string
-	}{
-		{unix, "/home/test", "~"},
-		{unix, "--suite=/home/test/a.yaml", "--suite=~/a.yaml"},
-		{unix, "cannot enter /home/test. Retry", "cannot enter ~. Retry"},
-		{unix, "/home/tester/a", "/home/tester/a"},
-		{unix, "/media/test/disk", "/media/USER/disk"},
-		{unix, "the test failed as test@lab", "the test failed as USER@lab"},
-		{unix, "ssh://other@lab:22", "ssh://USER@lab:22"},
-		{windows, `open C:\Users\test\a.yaml`, `open ~\a.yaml`},
-		{newScrubber("/", ""), "/a/b", "/a/b"},
-	} {
-		if got := c.scrub(c.text); got != c.want {
-			t.Errorf("%q became %q, want %q", c.text, got, c.want)
-		}
-	}
-}

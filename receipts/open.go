@@ -16,6 +16,7 @@ import (
 	"orch/conformance"
 	"orch/fault"
 	"orch/recording"
+	"orch/scrub"
 )
 
 // maxSummary is the size of the largest receipt.json, and maxPicture of the largest picture, that is read.
@@ -133,7 +134,7 @@ func (o Opener) open(dir string) (*Receipt, error) {
 	}
 	unreadable := l.head == nil || err != nil && !killed
 	if unreadable {
-		damage = append(damage, fmt.Sprintf("%s cannot be read: %s", recordingFile, scrub(err.Error())))
+		damage = append(damage, fmt.Sprintf("%s cannot be read: %s", recordingFile, scrub.Own(err.Error())))
 	}
 
 	r := &Receipt{Subject: Subject{Subject: recording.Subject{Name: filepath.Base(dir)}}, Surface: Surface{Label: "an unknown surface"}}
@@ -187,7 +188,7 @@ func readSummary(dir string) (*Receipt, []string) {
 		err = errors.New("it is not a receipt")
 	}
 	if err != nil {
-		return nil, []string{fmt.Sprintf("%s cannot be read: %s", summaryFile, scrub(err.Error()))}
+		return nil, []string{fmt.Sprintf("%s cannot be read: %s", summaryFile, scrub.Own(err.Error()))}
 	}
 	if digest, err := seal(text); err != nil || digest != r.Digest {
 		return r, []string{summaryFile + " was edited: its digest differs"}
@@ -225,7 +226,7 @@ func LastFailed(out, subject, surface string) ([]string, error) {
 	}
 	for _, entry := range slices.Backward(entries) { // names begin with the time
 		r, _ := readSummary(filepath.Join(out, entry.Name()))
-		if r == nil || r.Subject.Name != subject || r.Surface.Name != scrub(surface) ||
+		if r == nil || r.Subject.Name != subject || r.Surface.Name != scrub.Own(surface) ||
 			!slices.ContainsFunc(r.Tasks, func(t Task) bool { return t.Attempts > 0 }) {
 			continue
 		}

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"orch/scrub"
 )
 
 func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
@@ -81,7 +83,7 @@ func (r *Receipt) verifyFiles() []string {
 		case errors.Is(err, fs.ErrNotExist):
 			damage = append(damage, name+" is missing")
 		case err != nil:
-			damage = append(damage, fmt.Sprintf("%s cannot be read: %s", name, scrub(err.Error())))
+			damage = append(damage, fmt.Sprintf("%s cannot be read: %s", name, scrub.Own(err.Error())))
 		case digest != r.Files[name]:
 			damage = append(damage, name+" was edited or cut short: its digest differs")
 		}

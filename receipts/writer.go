@@ -14,6 +14,7 @@ import (
 
 	"orch/fault"
 	"orch/recording"
+	"orch/scrub"
 )
 
 var (
@@ -118,7 +119,7 @@ func (w *Writer) Log(name string, data []byte) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	data = []byte(scrub(string(data)))
+	data = []byte(scrub.Own(string(data)))
 	if w.journal == nil {
 		w.logs[name] = data
 		return nil
@@ -162,7 +163,7 @@ func (w *Writer) close(cause error, wallMS int64) (*Receipt, error) {
 	} else if missing := w.ledger.planned - w.ledger.done; missing > 0 {
 		end = *cmp.Or(w.lastEnd, &recording.End{Status: int(fault.OfMachine), Error: fmt.Sprintf("%d attempts were never made", missing)})
 	}
-	end.WallMS, end.Error, end.Remedy = wallMS, scrub(end.Error), scrub(end.Remedy)
+	end.WallMS, end.Error, end.Remedy = wallMS, scrub.Own(end.Error), scrub.Own(end.Remedy)
 	last := &line{End: &end}
 	_, _, err := w.ledger.add(last)
 	err = errors.Join(err, w.journal.append(last), w.journal.file.Sync(), w.journal.file.Close())
@@ -303,4 +304,13 @@ func replaceFile(file string, data []byte) error {
 		return err
 	}
 	return os.Rename(scratch, file)
+}
+
+func scrubStart(s recording.Start) *recording.Start {
+	command := make([]string, len(s.Provenance.Repeat))
+	for i, arg := range s.Provenance.Repeat {
+		command[i] = scrub.Own(arg)
+	}
+	s.Provenance.Repeat, s.Provenance.Surface, s.Suite.Name = command, scrub.Own(s.Provenance.Surface), scrub.Own(s.Suite.Name)
+	return &s
 }

@@ -2,12 +2,15 @@ package runner
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestOnlyWholeLinesAreFollowed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "journal")

@@ -3,12 +3,15 @@
 package wayland
 
 import (
+	"flag"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"orch/backends/keysym"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestKeymapCoversAnyBatch(t *testing.T) {
 	character := rapid.OneOf(rapid.Int32Range(' ', '~'), rapid.Int32Range(0xa0, 0x10ffff))

@@ -81,11 +81,26 @@ func TestKeysOfAKilledServerAreBorrowedAgain(t *testing.T) {
 	}
 }
 
-func TestSharedMemoryShowsTheScreen(t *testing.T) {
+func TestSharedMemoryShowsTheScreenAtOneMoment(t *testing.T) {
 	b := open(t, startXvfb(t))
-	plain, err := xproto.GetImage(b.conn, xproto.ImageFormatZPixmap, xproto.Drawable(b.root), 0, 0, 200, 100, allPlanes).Reply()
+	window, err := xproto.NewWindowId(b.conn)
 	must(t, err)
-	if shared := b.captureShared(200, 100); !bytes.Equal(shared, plain.Data) || !bytes.Contains(shared, []byte{0xff, 0xff, 0xff}) {
+	xproto.CreateWindow(b.conn, 0, window, b.root, 10, 10, 50, 5000, 0, 0, 0, xproto.CwBackPixel, []uint32{0x123456})
+	xproto.MapWindow(b.conn, window)
+	frame, err := b.Capture(t.Context())
+	if must(t, err); frame.Rows == nil {
+		t.Fatal("no memory was shared")
+	}
+	plain, err := xproto.GetImage(b.conn, xproto.ImageFormatZPixmap, xproto.Drawable(b.root), 0, 0, uint16(frame.Width), uint16(frame.Height), allPlanes).Reply()
+	must(t, err)
+	xproto.UnmapWindow(b.conn, window)
+	var shared []byte
+	for len(shared) < len(plain.Data) {
+		rows, err := frame.Rows(len(shared) / frame.Stride)
+		must(t, err)
+		shared = append(shared, rows...)
+	}
+	if !bytes.Equal(shared, plain.Data) || !bytes.Contains(shared, []byte{0x56, 0x34, 0x12}) {
 		t.Errorf("%d bytes through shared memory differ from the %d of GetImage", len(shared), len(plain.Data))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"orch/fault"
+	"orch/poll"
 	"orch/recording"
 )
 
@@ -164,18 +165,18 @@ func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 
 // retry polls until try succeeds, since macOS announces changes only to a thread with a run loop.
 func (d *Driver) retry(ctx context.Context, what string, try func() error) error {
-	for deadline := time.Now().Add(d.limit); ; {
+	deadline := time.Now().Add(d.limit)
+	err := poll.Until(ctx, 10*time.Millisecond, func() (bool, error) {
 		err := try()
-		if err == nil {
-			return nil
+		if err != nil && !errors.Is(err, errGone) && time.Now().Before(deadline) {
+			return false, nil
 		}
-		if errors.Is(err, errGone) || time.Now().After(deadline) {
-			return fmt.Errorf("%s: %w", what, err)
-		}
-		if err := pause(ctx, 10*time.Millisecond); err != nil {
-			return fmt.Errorf("%s: %w", what, err)
-		}
+		return true, err
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", what, err)
 	}
+	return nil
 }
 
 func pause(ctx context.Context, length time.Duration) error {

@@ -11,6 +11,8 @@ import (
 	"io"
 	"net"
 	"time"
+
+	"orch/poll"
 )
 
 // The message types of sway-ipc(7).
@@ -103,14 +105,5 @@ func (d *Driver) command(ctx context.Context, format string, args ...any) error 
 
 // until polls, for the things that sway announces no event for.
 func until(ctx context.Context, done func() (bool, error)) error {
-	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 5*time.Millisecond) {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return poll.Until(ctx, 200*time.Microsecond, done)
 }

@@ -11,6 +11,7 @@ import (
 	win "golang.org/x/sys/windows"
 
 	"orch/fault"
+	"orch/poll"
 	"orch/recording"
 )
 
@@ -107,17 +108,8 @@ func (d *Driver) Close() error {
 func until(ctx context.Context, what string, done func() (bool, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	for pause := 500 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		ok, err := done()
-		if err != nil {
-			return fmt.Errorf("%s: %w", what, err)
-		} else if ok {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%s: %w", what, ctx.Err())
-		case <-time.After(pause):
-		}
+	if err := poll.Until(ctx, 500*time.Microsecond, done); err != nil {
+		return fmt.Errorf("%s: %w", what, err)
 	}
+	return nil
 }

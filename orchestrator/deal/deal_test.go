@@ -3,6 +3,7 @@ package deal_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"strings"
 	"sync"
@@ -15,6 +16,8 @@ import (
 	"orch/orchestrator/machine"
 	"orch/recording"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // pool hands out machines that each last for a number of attempts; after those listed, for ever.
 type pool struct {

@@ -10,6 +10,7 @@ import (
 
 	"orch/process"
 	"orch/recording"
+	"orch/scrub"
 )
 
 // Limits of what a log keeps for people to read.
@@ -22,7 +23,7 @@ const (
 // Log gathers what passes between the runner and the processes of one attempt.
 type Log struct {
 	since  time.Time
-	scrub  *Scrubber
+	scrub  *scrub.Scrubber
 	stderr process.Tail
 
 	mu        sync.Mutex
@@ -36,8 +37,8 @@ type Log struct {
 }
 
 // NewLog starts a log whose clock counts from since.
-func NewLog(since time.Time, scrub *Scrubber) *Log {
-	return &Log{since: since, scrub: scrub, extras: map[recording.FrameKind]int{}}
+func NewLog(since time.Time, scrubber *scrub.Scrubber) *Log {
+	return &Log{since: since, scrub: scrubber, extras: map[recording.FrameKind]int{}}
 }
 
 // Now reads the log's clock.

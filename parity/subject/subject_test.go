@@ -15,6 +15,7 @@ import (
 
 	"orch/parity/profile"
 	"orch/recording"
+	"orch/scrub"
 )
 
 const ok = `{"jsonrpc":"2.0","id":1,"result":{}}`
@@ -22,7 +23,7 @@ const ok = `{"jsonrpc":"2.0","id":1,"result":{}}`
 // converse makes one call of a shell script and returns the evidence.
 func converse(t *testing.T, script string, call Call, timeout time.Duration) (recording.Attempt, error) {
 	t.Helper()
-	log := NewLog(time.Now(), NewScrubber([]string{"hunter2"}))
+	log := NewLog(time.Now(), scrub.New([]string{"hunter2"}))
 	s, err := Start(exec.Command("sh", "-c", script), log)
 	if err != nil {
 		t.Fatal(err)
@@ -108,19 +109,6 @@ func TestOnlyTheExpectedPromptIsAcceptedAndOnlyOnce(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"decline", "accept", "decline"}, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
-	}
-}
-
-func TestNoPartOfASecretSurvivesACut(t *testing.T) {
-	const secret = `QZ"7\x/é<KW9`
-	s := NewScrubber([]string{secret})
-	once, _ := json.Marshal(secret)
-	twice, _ := json.Marshal(string(once))
-	text := "a " + secret + " b " + string(once) + " c " + string(twice) + " d"
-	for limit := range len(text) + 1 {
-		if got := s.Excerpt(text, limit); strings.ContainsAny(got, "QZKW") {
-			t.Fatalf("at %d: %s", limit, got)
-		}
 	}
 }
 

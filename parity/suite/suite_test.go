@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -107,6 +108,16 @@ func TestMistakesAreNamed(t *testing.T) {
 		if fault.Status(err) != 2 || !strings.HasPrefix(err.Error(), "tasks.yaml:5: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want tasks.yaml:5 and %s", step, err, want)
 		}
+	}
+}
+
+func TestTheFrameMustBeReleasedFirst(t *testing.T) {
+	const task = "tasks: [{id: a, fixture: browser, steps: [%sclick: {widget: frame_button}]}]"
+	if _, err := load(t, "tasks.yaml", fmt.Sprintf(task, "")); fault.Status(err) != 2 || !strings.Contains(err.Error(), "release: frame") {
+		t.Errorf("without the release: %v", err)
+	}
+	if _, err := load(t, "tasks.yaml", fmt.Sprintf(task, "release: frame, ")); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 
 	"orch/conformance/webdriver"
 	"orch/parity/profile"
-	"orch/parity/subject"
 	"orch/receipts"
 	"orch/recording"
+	"orch/scrub"
 )
 
 // Options say how adapters are run and where their receipts go.
@@ -84,7 +84,7 @@ func record(ctx context.Context, w *receipts.Writer, a Adapter, mode webdriver.M
 			secrets = append(secrets, value)
 		}
 	}
-	run.Scrub(subject.NewScrubber(secrets).Clean)
+	run.Scrub(scrub.New(secrets).Clean)
 	raw, encodeErr := json.Marshal(run)
 	if err != nil {
 		// An interrupted run is no evidence, but what it had is kept.

@@ -1,12 +1,9 @@
-package subject
+package scrub
 
 import (
 	"encoding/base64"
 	"encoding/json"
 	"net/url"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,42 +12,31 @@ import (
 // shortestSecret keeps a value such as "1" from blotting out every message.
 const shortestSecret = 3
 
-// Scrubber takes secrets, the home directory and the user's name out of text.
+// Scrubber takes secrets, the home directory and the user's name out of a subject's text.
 type Scrubber struct {
 	replacer *strings.Replacer
-	user     *regexp.Regexp
+	rules    []rule
 	longest  int
 }
 
-// NewScrubber also knows each secret by its usual encodings and, if it has several lines, by each line.
-func NewScrubber(secrets []string) *Scrubber {
-	hidden := map[string]string{}
+// New also knows each secret by its usual encodings and, if it has several lines, by each line.
+func New(secrets []string) *Scrubber {
+	var forms, pairs []string
 	for _, secret := range secrets {
 		for _, part := range append(strings.FieldsFunc(secret, func(r rune) bool { return r == '\n' || r == '\r' }), secret) {
 			if len(part) >= shortestSecret {
-				for _, form := range append(quotings(part), url.QueryEscape(part), base64.RawStdEncoding.EncodeToString([]byte(part))) {
-					hidden[form] = "[redacted]"
-				}
+				forms = append(append(forms, quotings(part)...), url.QueryEscape(part), base64.RawStdEncoding.EncodeToString([]byte(part)))
 			}
 		}
 	}
-	s := &Scrubber{}
-	if home, err := os.UserHomeDir(); err == nil && len(home) > len("/tmp") {
-		for _, form := range quotings(home) {
-			hidden[form] = "~"
-		}
-		// Names that are also plain words identify nobody.
-		if name := filepath.Base(home); len(name) >= shortestSecret && !slices.Contains([]string{"root", "orch", "user", "runner", "home"}, name) {
-			s.user = regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`)
-		}
-	}
-	var forms, pairs []string
-	for form := range hidden {
-		forms, s.longest = append(forms, form), max(s.longest, len(form))
+	me := current()
+	s := &Scrubber{rules: me.rules([2]string{`(\b)`, `(\b)`})}
+	for _, form := range append(quotings(me.home), forms...) {
+		s.longest = max(s.longest, len(form))
 	}
 	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
 	for _, form := range forms {
-		pairs = append(pairs, form, hidden[form])
+		pairs = append(pairs, form, "[redacted]")
 	}
 	s.replacer = strings.NewReplacer(pairs...)
 	return s
@@ -72,11 +58,7 @@ func quotings(text string) []string {
 
 // Clean scrubs text.
 func (s *Scrubber) Clean(text string) string {
-	text = s.replacer.Replace(text)
-	if s.user != nil {
-		text = s.user.ReplaceAllLiteralString(text, "[user]")
-	}
-	return text
+	return apply(s.rules, s.replacer.Replace(text))
 }
 
 // Excerpt scrubs about the first limit bytes of text. It does not keep text's memory alive.

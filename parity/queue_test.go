@@ -1,0 +1,61 @@
+package parity
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"orch/fixtures"
+	"orch/recording"
+)
+
+func init() { _ = flag.Set("rapid.seed", "1") }
+
+// kindByName takes a task's id for its fixture and a number.
+func kindByName(task string) string { return strings.TrimRight(task, "0123456789") }
+
+func TestEveryAttemptIsDealtOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		tasks := rapid.SliceOfN(rapid.SampledFrom([]string{fixtures.Browser, fixtures.Native}), 0, 12).Draw(t, "kinds")
+		for i := range tasks {
+			tasks[i] += fmt.Sprint(i)
+		}
+		want := recording.Shard{}.Attempts(tasks, rapid.IntRange(1, 9).Draw(t, "repeats"))
+		workers := rapid.IntRange(1, 6).Draw(t, "workers")
+		q := newQueue(want, kindByName, workers)
+		var got []recording.AttemptID
+		for working := []int{0, 1, 2, 3, 4, 5}[:workers]; len(working) > 0; {
+			i := rapid.IntRange(0, len(working)-1).Draw(t, "turn")
+			if id, ok := q.take(working[i]); ok {
+				got = append(got, id)
+			} else {
+				working = slices.Delete(working, i, i+1)
+			}
+		}
+		if workers > 1 {
+			slices.SortFunc(got, func(a, b recording.AttemptID) int { return slices.Index(want, a) - slices.Index(want, b) })
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("dealt %v, want %v", got, want)
+		}
+	})
+}
+
+func TestWorkersKeepToOneFixture(t *testing.T) {
+	q := newQueue(recording.Shard{}.Attempts([]string{"browser1", "native2", "browser3", "native4", "browser5"}, 4), kindByName, 3)
+	var dealt [3][]string
+	for range 8 {
+		for worker := range dealt {
+			if id, ok := q.take(worker); ok {
+				dealt[worker] = slices.Compact(append(dealt[worker], id.Task))
+			}
+		}
+	}
+	if got := fmt.Sprint(dealt); got != "[[native2 native4] [browser1 browser5 native4] [browser3 browser5]]" {
+		t.Errorf("dealt %s", got)
+	}
+}
