@@ -71,8 +71,8 @@ func (w *worker) newAttempt(id recording.AttemptID, task suite.Task) *attempt {
 func (a *attempt) run(ctx context.Context, opened func()) error {
 	err := a.open(ctx)
 	opened()
-	for i := 0; err == nil && i < len(a.task.Steps); i++ {
-		err = a.step(ctx, i)
+	if err == nil {
+		err = a.w.unlessFrozen(ctx, a.steps)
 	}
 	a.log.SetStep(0)
 	if ctx.Err() == nil && fault.Status(err) != int(fault.OfUser) {
@@ -88,6 +88,15 @@ func (a *attempt) run(ctx context.Context, opened func()) error {
 		return ctx.Err()
 	}
 	return err
+}
+
+func (a *attempt) steps(ctx context.Context) error {
+	for i := range a.task.Steps {
+		if err := a.step(ctx, i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *attempt) open(ctx context.Context) error {

@@ -2,6 +2,7 @@ package parity
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -135,6 +136,32 @@ func (w *worker) failed(a *attempt) bool {
 // check returns an error if the desktop is gone, locked or frozen.
 func (w *worker) check(ctx context.Context) error {
 	_, err := bounded(ctx, func(ctx context.Context) (any, error) { return nil, w.driver.Check(ctx) })
+	return err
+}
+
+// unlessFrozen gives up on work once the desktop has stopped answering. Otherwise the subject's
+// time limit, which stretches with the load, would have to run out first.
+func (w *worker) unlessFrozen(ctx context.Context, work func(context.Context) error) error {
+	const interval = 5 * time.Second
+	frozen := fault.Machine("the desktop has not answered for %v", harnessTimeout)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		for {
+			select {
+			case <-time.After(interval):
+			case <-ctx.Done():
+				return
+			}
+			if errors.Is(w.check(ctx), context.DeadlineExceeded) {
+				cancel(frozen)
+			}
+		}
+	}()
+	err := work(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), frozen) {
+		return frozen
+	}
 	return err
 }
 
