@@ -139,6 +139,11 @@ func (c faultCase) strike(b *bed, run *bedRun, id string, disk *faultDisk, rando
 	case "disk":
 		disk.fill()
 	default:
+		if c.victim == "subject" && c.surface == "xvfb" { // it would be gone between two execs
+			script := fmt.Sprintf(`until pid=$(pgrep -nf 'orch-runner mc[p]') && kill -%d "$pid"; do :; done`, int(signal))
+			b.docker("exec", "orch-"+id, "timeout", "30", "sh", "-c", script)
+			return
+		}
 		// A subject lives for one attempt, so it may take a few looks to catch one.
 		for start := time.Now(); time.Since(start) < 10*time.Second; {
 			processes := b.processes()
