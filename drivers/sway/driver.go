@@ -38,6 +38,7 @@ type Driver struct {
 
 	mu       sync.Mutex
 	xwayland *x11.Driver
+	readers  readers
 	keyboard *client // carries the layout or lock that a task asked for
 	layout   string
 	locked   uint32

@@ -30,7 +30,10 @@ func (d *Driver) Flush(ctx context.Context, id string) error {
 		return err
 	}
 	if v.XWindow == 0 {
-		return d.awaitReading(ctx, v.PID)
+		if err := d.awaitReading(ctx, v.PID); err != nil {
+			return err
+		}
+		return d.awaitReaders(ctx, v.PID)
 	}
 	conn, err := d.x(ctx)
 	if err != nil {
