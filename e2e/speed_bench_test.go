@@ -25,9 +25,11 @@ import (
 // speedTasks selects the 27 tasks that are shared with results published elsewhere.
 var speedTasks = []string{"--task", "browser.*", "--task", "native.*", "--task", "control.*"}
 
-// speedColdLaunch is the unit of the speed targets: the median time from starting Chromium with a
+var speedSingles = []string{"browser.form_submit", "native.entry_apply"}
+
+// speedColdLaunches measures the unit of the speed targets: the time from starting Chromium with a
 // new profile, on an Xvfb of the default size, until its page is on screen.
-func speedColdLaunch(t *testing.T) time.Duration {
+func speedColdLaunches(t *testing.T, n int) []time.Duration {
 	rig.Need(t, "chromium", "Xvfb", "openbox")
 	check := func(err error) {
 		t.Helper()
@@ -52,7 +54,7 @@ func speedColdLaunch(t *testing.T) time.Duration {
 			}
 		}
 	}
-	times := make([]time.Duration, 9)
+	times := make([]time.Duration, n)
 	for i := range times {
 		dir := t.TempDir()
 		cmd := exec.Command("chromium", "--user-data-dir="+filepath.Join(dir, "profile"), "--no-first-run", "--disable-gpu", "--password-store=basic",
@@ -71,26 +73,41 @@ func speedColdLaunch(t *testing.T) time.Duration {
 		browser.Kill()
 		await(false)
 	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	return times
+}
+
+func speedMedian(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
 func TestBenchSuite(t *testing.T) {
 	rig.NeedDocker(t)
-	cold := speedColdLaunch(t)
-	suite := map[string]time.Duration{}
-	for _, surface := range []string{"xvfb", "sway"} {
-		o := rig.NewOrch(t)
-		o.Expect(0, "up", surface)
-		suite[surface] = rig.Median(3, func() { o.Expect(0, append([]string{"parity", surface}, speedTasks...)...) })
-		rig.Ratio(t, "27 tasks x 5 on "+surface+" / a cold Chromium launch", suite[surface], cold, 30)
-		for _, task := range []string{"browser.form_submit", "native.entry_apply"} {
-			one := rig.Median(5, func() { o.Expect(0, "parity", surface, "--task", task, "--repeats", "1") })
-			rig.Ratio(t, task+" once on "+surface+" / a cold Chromium launch", one, cold, 3)
+	o, surfaces := rig.NewOrch(t), []string{"xvfb", "sway"}
+	o.Expect(0, "up", "xvfb", "sway")
+	// A shared machine's speed drifts from one minute to the next, so all are measured in turns.
+	var launches []time.Duration
+	times := map[string][]time.Duration{}
+	for range 5 {
+		for _, surface := range surfaces {
+			launches = append(launches, speedColdLaunches(t, 3)...)
+			measure := func(name string, flags ...string) {
+				took := rig.Median(1, func() { o.Expect(0, append([]string{"parity", surface}, flags...)...) })
+				times[name+surface] = append(times[name+surface], took)
+			}
+			measure("", speedTasks...)
+			for _, task := range speedSingles {
+				measure(task, "--task", task, "--repeats", "1")
+			}
 		}
-		o.Expect(0, "down", surface)
 	}
-	rig.Ratio(t, "27 tasks x 5 on sway / on xvfb", suite["sway"], suite["xvfb"], 1.25)
+	cold := speedMedian(launches)
+	for _, surface := range surfaces {
+		rig.Ratio(t, "27 tasks x 5 on "+surface+" / a cold Chromium launch", speedMedian(times[surface]), cold, 30)
+		for _, task := range speedSingles {
+			rig.Ratio(t, task+" once on "+surface+" / a cold Chromium launch", speedMedian(times[task+surface]), cold, 3)
+		}
+	}
+	rig.Ratio(t, "27 tasks x 5 on sway / on xvfb", speedMedian(times["sway"]), speedMedian(times["xvfb"]), 1.25)
 }
 
 func TestBenchRepeats(t *testing.T) {

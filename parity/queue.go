@@ -2,9 +2,11 @@ package parity
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"orch/fixtures"
+	"orch/parity/suite"
 	"orch/recording"
 )
 
@@ -16,8 +18,8 @@ const (
 )
 
 // queue deals attempts to workers. A worker keeps to one task and one kind of fixture for as long as
-// it can. So few of them start a browser, what a task loads on first use is loaded once, and tasks
-// that mostly wait run beside others that do not.
+// it can. So few of them start a browser, and what a task loads on first use is loaded once. Tasks
+// that mostly wait go first, while there is other work to keep the cores busy.
 type queue struct {
 	mu      sync.Mutex
 	fresh   map[string][]*row // by kind: the tasks that nobody has begun
@@ -28,6 +30,7 @@ type queue struct {
 // row is what is left of one task.
 type row struct {
 	kind     string
+	waits    bool
 	attempts []recording.AttemptID
 }
 
@@ -38,19 +41,23 @@ type hand struct {
 }
 
 // newQueue takes attempts in the suite's order, which a single worker keeps.
-func newQueue(attempts []recording.AttemptID, kindOf func(task string) string, workers int) *queue {
+func newQueue(attempts []recording.AttemptID, tasks map[string]suite.Task, workers int) *queue {
 	q := &queue{fresh: map[string][]*row{}, waiting: map[string]int{}, hands: make([]hand, workers)}
 	var last *row
 	for i, id := range attempts {
 		if i == 0 || id.Task != attempts[i-1].Task {
 			last = &row{kind: fixtures.Native}
-			if workers > 1 {
-				last.kind = kindOf(id.Task)
+			if task := tasks[id.Task]; workers > 1 {
+				last.kind, last.waits = task.Fixture, slices.ContainsFunc(task.Steps, mostlyWaits)
 			}
 			q.fresh[last.kind] = append(q.fresh[last.kind], last)
 		}
 		last.attempts = append(last.attempts, id)
 		q.waiting[last.kind]++
+	}
+	for kind, rows := range q.fresh {
+		early := slices.DeleteFunc(slices.Clone(rows), func(r *row) bool { return !r.waits })
+		q.fresh[kind] = append(early, slices.DeleteFunc(rows, func(r *row) bool { return r.waits })...)
 	}
 	browsing := browserWeight * q.waiting[fixtures.Browser]
 	share := float64(browsing) / float64(max(1, browsing+q.waiting[fixtures.Native]))
@@ -64,6 +71,8 @@ func newQueue(attempts []recording.AttemptID, kindOf func(task string) string, w
 	}
 	return q
 }
+
+func mostlyWaits(step suite.Step) bool { return step.During != nil || step.Verb == "wait" }
 
 // take hands a worker its next attempt. After a false, others will make all that are left.
 func (q *queue) take(worker int) (recording.AttemptID, bool) {

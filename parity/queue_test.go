@@ -10,13 +10,24 @@ import (
 	"pgregory.net/rapid"
 
 	"orch/fixtures"
+	"orch/parity/suite"
 	"orch/recording"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
 
-// kindByName takes a task's id for its fixture and a number.
-func kindByName(task string) string { return strings.TrimRight(task, "0123456789") }
+// named makes tasks whose ids are their fixture and a number. Those that end in 4 wait.
+func named(ids []string) map[string]suite.Task {
+	tasks := map[string]suite.Task{}
+	for _, id := range ids {
+		task := suite.Task{Fixture: strings.TrimRight(id, "0123456789")}
+		if strings.HasSuffix(id, "4") {
+			task.Steps = []suite.Step{{Verb: "wait"}}
+		}
+		tasks[id] = task
+	}
+	return tasks
+}
 
 func TestEveryAttemptIsDealtOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -26,7 +37,7 @@ func TestEveryAttemptIsDealtOnce(t *testing.T) {
 		}
 		want := recording.Shard{}.Attempts(tasks, rapid.IntRange(1, 9).Draw(t, "repeats"))
 		workers := rapid.IntRange(1, 6).Draw(t, "workers")
-		q := newQueue(want, kindByName, workers)
+		q := newQueue(want, named(tasks), workers)
 		var got []recording.AttemptID
 		for working := []int{0, 1, 2, 3, 4, 5}[:workers]; len(working) > 0; {
 			i := rapid.IntRange(0, len(working)-1).Draw(t, "turn")
@@ -46,7 +57,8 @@ func TestEveryAttemptIsDealtOnce(t *testing.T) {
 }
 
 func TestWorkersKeepToOneFixture(t *testing.T) {
-	q := newQueue(recording.Shard{}.Attempts([]string{"browser1", "native2", "browser3", "native4", "browser5"}, 4), kindByName, 3)
+	tasks := []string{"browser1", "native2", "browser3", "native4", "browser5"}
+	q := newQueue(recording.Shard{}.Attempts(tasks, 4), named(tasks), 3)
 	var dealt [3][]string
 	for range 8 {
 		for worker := range dealt {
@@ -55,7 +67,7 @@ func TestWorkersKeepToOneFixture(t *testing.T) {
 			}
 		}
 	}
-	if got := fmt.Sprint(dealt); got != "[[native2 native4] [browser1 browser5 native4] [browser3 browser5]]" {
+	if got := fmt.Sprint(dealt); got != "[[native4 native2] [browser1 browser5 native2] [browser3 browser5]]" {
 		t.Errorf("dealt %s", got)
 	}
 }

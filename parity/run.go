@@ -125,7 +125,7 @@ func (r *run) begin(ctx context.Context, w *worker) (*recording.Start, error) {
 		return r.tasks[id.Task].Skip != "" || r.Only != nil && !only[id]
 	})
 	r.Selection.Jobs = r.jobs(len(attempts))
-	r.queue = newQueue(attempts, func(task string) string { return r.tasks[task].Fixture }, r.Selection.Jobs)
+	r.queue = newQueue(attempts, r.tasks, r.Selection.Jobs)
 	start.Selection = r.Selection
 	start.Selection.Isolation = r.isolation()
 	return start, nil

@@ -95,7 +95,7 @@ func (b *Backend) provide(l layout) error {
 	}
 	defer unix.Close(file)
 	size := l.stride * l.height
-	if err := unix.Fallocate(file, 0, 0, int64(size)); err != nil {
+	if err := unix.Ftruncate(file, int64(size)); err != nil {
 		return err
 	}
 	pix, err := unix.Mmap(file, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_POPULATE)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"orch/backends"
@@ -16,6 +17,7 @@ func init() {
 		if len(args) > 0 {
 			return fault.User("mcp takes no arguments")
 		}
+		runtime.GOMAXPROCS(1) // it makes one call at a time, and spare threads only spin
 		// Dying of either signal could leave a button held.
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGPIPE)
 		defer stop()

@@ -17,8 +17,8 @@ import (
 //go:embed sway.conf
 var swayConfig string
 
-// swayRefresh is in hertz. A capture waits for the next frame, and an idle output draws none.
-const swayRefresh = 250
+// swayRefresh is in hertz. A capture waits for the next frame, but each frame of a window costs XWayland a copy.
+const swayRefresh = 120
 
 func init() {
 	sessions["sway"] = startSway

@@ -22,7 +22,7 @@ import (
 // sway writes to all of its Wayland clients before it waits for more requests, so after the
 // exchanges that find the window the input is in the program's socket, or in XWayland's.
 func (d *Driver) Flush(ctx context.Context, id string) error {
-	if _, err := d.onlyOutput(ctx); err != nil {
+	if err := d.ask(ctx, getVersion, "", new(any)); err != nil {
 		return err
 	}
 	v, err := d.view(ctx, id)
