@@ -13,6 +13,9 @@ for linter in "${linters[@]}"; do
   fi
 done
 
+# Its cache holds paths, and gives false findings once the checkout that they name has gone.
+export GOLANGCI_LINT_CACHE=$tools/golangci-cache
+
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 for os in linux darwin windows; do
