@@ -1,4 +1,4 @@
-// Package poll waits for what a window system has no event for.
+// Package poll waits for what another system has no event for.
 package poll
 
 import (

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	virt "github.com/digitalocean/go-libvirt"
 
 	"orch/fault"
+	"orch/poll"
 	"orch/vms"
 )
 
@@ -101,12 +103,20 @@ func (m *meter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// deleteVolume succeeds when the volume is not there.
+// deleteVolume succeeds when the volume is not there. It waits for one that libvirt is still
+// allocating, as it goes on doing for an orch that was killed.
 func (c *conn) deleteVolume(pool virt.StoragePool, name string) error {
-	volume, err := c.StorageVolLookupByName(pool, name)
-	if err == nil {
-		err = c.StorageVolDelete(volume, 0)
-	}
+	deadline := time.Now().Add(time.Minute)
+	err := poll.Until(context.Background(), 20*time.Millisecond, func() (bool, error) {
+		volume, err := c.StorageVolLookupByName(pool, name)
+		if err != nil {
+			return false, err
+		}
+		if err = c.StorageVolDelete(volume, 0); is(err, virt.ErrOperationInvalid) && time.Now().Before(deadline) {
+			return false, nil
+		}
+		return true, err
+	})
 	if err != nil && !is(err, virt.ErrNoStorageVol) {
 		return fmt.Errorf("delete the volume %s: %w", name, err)
 	}
