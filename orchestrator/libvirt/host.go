@@ -172,7 +172,7 @@ func (h *host) open(ctx context.Context) (*conn, error) {
 	} else if err != nil {
 		return nil, h.unreachable(err)
 	}
-	c := &conn{Libvirt: virt.NewWithDialer(dialers.NewAlreadyConnected(socket)), host: h, socket: socket}
+	c := &conn{Libvirt: virt.NewWithDialer(dialers.NewAlreadyConnected(&replyFirst{Conn: socket})), host: h, socket: socket}
 	c.detach = context.AfterFunc(ctx, func() { _ = socket.Close() })
 	name := virt.QEMUSystem
 	if h.session {
