@@ -2,10 +2,12 @@
 package rig
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -41,4 +43,15 @@ func NeedDocker(t testing.TB) {
 func Path(elem ...string) string {
 	_, file, _, _ := runtime.Caller(0)
 	return filepath.Join(append([]string{filepath.Dir(filepath.Dir(file))}, elem...)...)
+}
+
+// Among moves the test into a new folder of files, given as a name, its text, the next name and so on.
+func Among(t testing.TB, files ...string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for file := range slices.Chunk(files, 2) {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file[0]), 0o755), os.WriteFile(file[0], []byte(file[1]), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
 }

@@ -2,8 +2,6 @@ package profile_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,19 +11,14 @@ import (
 	"orch/fault"
 	"orch/parity/profile"
 	"orch/recording"
+	"orch/rig"
 	"orch/userfile"
 )
 
 // load writes files, given as name and content in turn, and loads the first.
 func load(t *testing.T, files ...string) (*profile.Profile, error) {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	for pair := range slices.Chunk(files, 2) {
-		_ = os.MkdirAll(filepath.Dir(pair[0]), 0o755)
-		if err := os.WriteFile(pair[0], []byte(pair[1]), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	rig.Among(t, files...)
 	return profile.Load(files[0])
 }
 

@@ -3,8 +3,6 @@ package suite_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,19 +11,14 @@ import (
 
 	"orch/fault"
 	"orch/parity/suite"
+	"orch/rig"
 	"orch/userfile"
 )
 
 // load writes files, given as name and content in turn, and loads the first.
 func load(t *testing.T, files ...string) (*suite.Suite, error) {
 	t.Helper()
-	t.Chdir(t.TempDir())
-	for i := 0; i < len(files); i += 2 {
-		_ = os.MkdirAll(filepath.Dir(files[i]), 0o755)
-		if err := os.WriteFile(files[i], []byte(files[i+1]), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	rig.Among(t, files...)
 	return suite.Load(files[0])
 }
 
