@@ -119,8 +119,9 @@ func (o Opener) open(dir string) (*Receipt, error) {
 	if stored != nil && stored.Schema > Schema {
 		return nil, fault.User("%s has schema %d, and this orch reads up to %d", dir, stored.Schema, Schema).Hint("Use a newer orch.")
 	}
-	l := ledger{regap: o.Gaps}
+	l, lines := ledger{regap: o.Gaps}, 0
 	err := walk(dir, func(ln *line) error {
+		lines++
 		result, reading, err := l.add(ln)
 		if result != nil && o.Visit != nil {
 			o.Visit(dir, result, reading)
@@ -129,6 +130,10 @@ func (o Opener) open(dir string) (*Receipt, error) {
 	})
 	// Half a line is what a killed orch leaves.
 	killed := stored != nil && stored.Files == nil && errors.Is(err, io.ErrUnexpectedEOF)
+	// So is a first line with no summary yet.
+	if _, absent := os.Lstat(filepath.Join(dir, summaryFile)); errors.Is(absent, fs.ErrNotExist) && lines == 1 {
+		damage = nil
+	}
 	if err == nil && l.head == nil {
 		err = errors.New("it is empty")
 	}

@@ -114,6 +114,15 @@ func TestKilledAtAnyByte(t *testing.T) {
 	}
 }
 
+func TestKilledBeforeTheFirstSummary(t *testing.T) {
+	w, killed := sample.Begin(t, t.TempDir(), sample.Start(3, "t")), t.TempDir()
+	put(t, killed, journal, get(w.Dir(), journal))
+	must(w.Close(nil))
+	if r := open(t, killed); r.Complete || len(r.Damage) > 0 || len(r.Tasks) != 1 || status(r) != 3 {
+		t.Errorf("complete %v, damage %q, %d rows, status %d", r.Complete, r.Damage, len(r.Tasks), status(r))
+	}
+}
+
 func TestDamageIsNoticed(t *testing.T) {
 	picture := filepath.Join("captures", sample.Blob().Name)
 	edit := func(name string, change func([]byte) []byte) func(string) {
