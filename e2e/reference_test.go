@@ -22,7 +22,7 @@ func referenceWantsAll(t *testing.T, r *receipts.Receipt) {
 }
 
 // referenceCall makes one call through orch mcp and returns its structured result.
-func referenceCall(t *testing.T, o *rig.Orch, surface, tool string) string {
+func referenceCall(t *testing.T, o *rig.Orch, surface, tool, arguments string) string {
 	t.Helper()
 	cmd := o.Command(t.Context(), "mcp", surface)
 	input, err := cmd.StdinPipe()
@@ -33,7 +33,7 @@ func referenceCall(t *testing.T, o *rig.Orch, surface, tool string) string {
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("orch mcp does not start")
 	}
-	_, _ = io.WriteString(input, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+tool+`"}}`+"\n")
+	_, _ = io.WriteString(input, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"`+tool+`","arguments":`+arguments+`}}`+"\n")
 	var reply struct {
 		Result struct{ StructuredContent json.RawMessage }
 	}
@@ -54,7 +54,7 @@ func TestReferenceOnScaledDesktops(t *testing.T) {
 			referenceWantsAll(t, runParity(t, o, 0, surface, "--suite", rig.Path("e2e", "testdata", "reference", "tasks.yaml")))
 			aimed := taskFlags("browser.zoom_click", "native.modal_dialog", "pointer.corners")
 			referenceWantsAll(t, runParity(t, o, 0, append(aimed, surface)...))
-			got := referenceCall(t, o, surface, "screenshot")
+			got := referenceCall(t, o, surface, "screenshot", "{}")
 			if !strings.Contains(got, `"points":{"x":0,"y":0,"w":1024,"h":768}`) || !strings.Contains(got, `"scale":`+scale) {
 				t.Errorf("through orch mcp a screenshot is %s", got)
 			}

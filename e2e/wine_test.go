@@ -59,6 +59,13 @@ func TestFullWine(t *testing.T) {
 		}
 	})
 
+	t.Run("Caps Lock that was left on", func(t *testing.T) {
+		referenceCall(t, orch, "wine", "key", `{"text":"capslock"}`)
+		if task := wineParity(t, orch, 0, "--task", "keyboard.caps_lock").Tasks[0]; task.Status != receipts.StatusDemonstrated {
+			t.Errorf("it is %s: %s", task.Status, task.Reason)
+		}
+	})
+
 	t.Run("the rest of the backend, at another scale", func(t *testing.T) {
 		orch.Expect(0, "up", "wine", "--size", "1024x768", "--scale", "1.25")
 		r := wineParity(t, orch, 0, "--suite", filepath.Join(data, "tasks.yaml"))

@@ -19,7 +19,8 @@ import (
 type Driver struct {
 	desktop  recording.Desktop
 	screen   image.Rectangle // in the system's coordinates, where a monitor can lie left of or above 0
-	capsLock bool            // as it was found
+	capsLock bool            // what Reset restores: off on a private desktop, else as it was found
+	revealed bool            // Reset has made Wine show Caps Lock
 	wake     func()
 }
 
@@ -42,7 +43,7 @@ func Join(isolated bool) (*Driver, error) {
 	}
 	dpi, _, _ := getDpiForSystem.Call()
 	version := win.RtlGetVersion()
-	d := &Driver{screen: virtualScreen(), capsLock: capsLockOn(), wake: keepAwake()}
+	d := &Driver{screen: virtualScreen(), capsLock: !isolated && capsLockOn(), wake: keepAwake()}
 	d.desktop = recording.Desktop{
 		OS: "windows", Arch: runtime.GOARCH, Session: session, WindowManager: "DWM", Isolated: isolated,
 		Width: d.screen.Dx(), Height: d.screen.Dy(), Scale: float64(uint32(dpi)) / 96,

@@ -104,11 +104,24 @@ func capsLockOn() bool {
 	return <-answer
 }
 
+func tapCapsLock() error { return send(keyInput(win.VK_CAPITAL, 0), keyInput(win.VK_CAPITAL, keyUp)) }
+
+// revealCapsLock switches it there and back, so that Wine shows lockReader a lock that was on before.
+func revealCapsLock() error {
+	for range 2 {
+		capsLockOn()
+		if err := tapCapsLock(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func setCapsLock(ctx context.Context, on bool) error {
 	if capsLockOn() == on {
 		return nil
 	}
-	if err := send(keyInput(win.VK_CAPITAL, 0), keyInput(win.VK_CAPITAL, keyUp)); err != nil {
+	if err := tapCapsLock(); err != nil {
 		return err
 	}
 	return until(ctx, "switch Caps Lock", func() (bool, error) { return capsLockOn() == on, nil })
@@ -145,6 +158,12 @@ func (d *Driver) Reset(ctx context.Context) ([]string, error) {
 			return undone, err
 		}
 		undone = append(undone, "released "+name(key))
+	}
+	if d.desktop.Session == wine && d.desktop.Isolated && !d.revealed {
+		d.revealed = true
+		if err := revealCapsLock(); err != nil {
+			return undone, err
+		}
 	}
 	if capsLockOn() != d.capsLock {
 		return append(undone, "restored Caps Lock"), setCapsLock(ctx, d.capsLock)
