@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -114,7 +115,12 @@ func TestBenchRepeats(t *testing.T) {
 	rig.NeedDocker(t)
 	o := rig.NewOrch(t)
 	o.Expect(0, "up", "xvfb")
-	few, many := speedRun(t, o, 5), speedRun(t, o, 50)
+	// The short runs stand on both sides of the long one, against the machine's drift.
+	short := []speedCost{speedRun(t, o, 5), speedRun(t, o, 5)}
+	many := speedRun(t, o, 50)
+	short = append(short, speedRun(t, o, 5), speedRun(t, o, 5), speedRun(t, o, 5))
+	slices.SortFunc(short, func(a, b speedCost) int { return cmp.Compare(a.time, b.time) })
+	few := short[len(short)/2]
 	rig.Ratio(t, "50 repeats / 5 repeats", many.time, few.time, 10)
 	for _, program := range []string{"orch", "the runner"} {
 		rig.Bound(t, "peak MB of "+program+" at 50 repeats", many.peak[program], 150)
